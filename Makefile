@@ -17,7 +17,7 @@ install: .venv/installed
 	@echo "Installing into .venv" >&2
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
-	@$(BIN)/uv pip install --quiet --python $(BIN)/python $(PACKAGES) || $(BIN)/pip install $(PACKAGES)
+	@$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(PACKAGES) || $(BIN)/pip install $(PACKAGES)
 	@touch $@
 
 test: install
