@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -11,7 +12,7 @@ from django.db import transaction
 from msgspec import Struct
 
 from labeling.corpus.answers import GRADER_VERSION, Question, assess
-from labeling.corpus.bulk import insert_rows, last_ids, select_rows, update_rows
+from labeling.corpus.bulk import insert_rows, select_rows, update_rows
 from labeling.corpus.drafts import EXTRAS, Draft
 from labeling.corpus.grading import question_of
 from labeling.corpus.identity import digest_solution
@@ -19,12 +20,14 @@ from labeling.corpus.images import store_images
 from labeling.corpus.intake import intake, refuse_to_wait
 from labeling.corpus.models import Import, Problem, RepeatedSolution, Score, Scorer, Solution
 from labeling.corpus.problems import ProblemBatch, Refuse
+from labeling.corpus.writer import Writer
 from labeling.errors import Refused
 
 _SOLUTION_FIELDS = (
     *("project", "origin", "problem", "digest", "generator", "steps", "step_count", "context", "extras", "metadata"),
     *("sample_count", "cut_off", "stated_answer", "final_answer", "canonical_answer", "answer_grade", "grader_version"),
 )
+_SCORE_FIELDS = ("solution", "scorer", "origin", "steps", "total", "lowest", "last")
 _extras_of = attrgetter(*EXTRAS)
 # Scoring the same text twice differs by about this much, from rounding and the order of a batch.
 _SAME_SCORE = 0.02
@@ -64,8 +67,8 @@ def open_store(project_id: int, while_waiting: Callable[[], None] = refuse_to_wa
 class Store:
     """Writes batches of drafts. Whoever makes one holds `intake`."""
 
-    def __init__(self, project_id: int, origin: Import | None = None) -> None:
-        self.project_id, self.origin = project_id, origin
+    def __init__(self, project_id: int, origin: Import | None = None, writer: Writer | None = None) -> None:
+        self.project_id, self.origin, self.writer = project_id, origin, writer or Writer()
         self.tally: Counter[str] = Counter()
         self._origin_id = origin.pk if origin else None
         self._scorer_ids: dict[str, int] = {}
@@ -74,35 +77,44 @@ class Store:
         """Store each draft's problem, solution and scores. A problem alone, or a refused draft, gives None."""
         batch = ProblemBatch(self.project_id, self.origin, self.tally)
         problems = batch.place(drafts, refuse)
-        batch.save()
-        return self.add_solutions(problems, drafts)
+        return self.add_solutions(problems, drafts, new_problems=batch.save())
 
-    def add_solutions(self, problems: Sequence[Problem | None], drafts: Sequence[Draft]) -> list[Stored | None]:
+    def add_solutions(
+        self, problems: Sequence[Problem | None], drafts: Sequence[Draft], new_problems: Container[int] = ()
+    ) -> list[Stored | None]:
         """For problems that are stored already. What the drafts say of their problems is not read."""
         distinct: dict[str, Stored] = {}
         placed = [
             self._place(problem, draft, distinct) if problem and draft.steps else None
             for problem, draft in zip(problems, drafts, strict=True)
         ]
-        self._count_repeats(distinct)
+        self.writer.begin_batch(distinct.keys())
+        self._count_repeats({digest: it for digest, it in distinct.items() if it.problem.pk not in new_problems})
         self._insert([stored for stored in distinct.values() if stored.is_new])
-        self.add_scores(
-            [(it.solution_id, draft.scores) for it, draft in zip(placed, drafts, strict=True) if it and draft.scores]
-        )
+        scored = [
+            (it.solution_id, draft.scores) for it, draft in zip(placed, drafts, strict=True) if it and draft.scores
+        ]
+        self._add_scores(scored, met_before={it.solution_id for it in distinct.values() if not it.is_new})
         return placed
 
     def add_scores(self, scored: Sequence[tuple[int, Scores]]) -> None:
         """Takes solutions' ids, with one score a step. The first scores from a scorer stand."""
+        self.writer.wait()
+        self._add_scores(scored, met_before={solution_id for solution_id, _ in scored})
+
+    def _add_scores(self, scored: Sequence[tuple[int, Scores]], met_before: Container[int]) -> None:
         offered: dict[tuple[int, int], Sequence[float]] = {}
         for solution_id, scores in scored:
             for name, values in scores.items():
                 offered.setdefault((solution_id, self._scorer_ids.get(name) or self._find_scorer(name)), values)
-        known = select_rows(Score, ["solution", "scorer"], list(offered), ["origin", "lowest"])
+        keys = [key for key in offered if key[0] in met_before]
+        known = select_rows(Score, ["solution", "scorer"], keys, ["origin", "lowest"])
         for solution_id, scorer_id, origin_id, lowest in known:
             differs = abs(min(offered.pop((solution_id, scorer_id))) - lowest) > _SAME_SCORE
             self.tally["other_scores"] += differs and origin_id != self._origin_id
         rows = [(*key, self._origin_id, it, math.prod(it), min(it), it[-1]) for key, it in offered.items()]
-        _insert(Score, ["solution", "scorer", "origin", "steps", "total", "lowest", "last"], rows)
+        if rows:
+            self.writer.write(partial(insert_rows, Score, _SCORE_FIELDS, rows))
         self.tally["scores"] += len(rows)
 
     def _place(self, problem: Problem, draft: Draft, distinct: dict[str, Stored]) -> Stored:
@@ -154,9 +166,8 @@ class Store:
     def _insert(self, new: list[Stored]) -> None:
         problems = {stored.problem.digest: stored.problem for stored in new}
         questions = {digest: question_of(problem) for digest, problem in problems.items()}
-        _insert(Solution, _SOLUTION_FIELDS, [self._row(stored, questions[stored.problem.digest]) for stored in new])
-        ours = Solution.stored.filter(**{"origin": self.origin} if self.origin else {"project": self.project_id})
-        for stored, pk in zip(new, last_ids(ours, len(new)), strict=True):
+        rows = [self._row(stored, questions[stored.problem.digest]) for stored in new]
+        for stored, pk in zip(new, self.writer.create(Solution, _SOLUTION_FIELDS, rows), strict=True):
             stored.solution_id = pk
         self.tally["solutions"] += len(new)
 
@@ -185,9 +196,3 @@ class Store:
 
 def _recount(count: int, more: int, draft: Draft) -> int:
     return count + more if draft.is_a_sample else max(count, more)
-
-
-def _insert(model: type[Solution | Score], fields: Sequence[str], rows: list[tuple[Any, ...]]) -> None:
-    if rows:
-        with transaction.atomic():
-            insert_rows(model, fields, rows)

@@ -64,9 +64,19 @@ def select_rows(
     return found
 
 
-def last_ids(rows: "models.QuerySet[Any]", count: int) -> list[int]:
-    """The ids of the rows just inserted, in order, provided that nobody else adds to `rows`."""
-    return list(rows.order_by("-pk").values_list("pk", flat=True)[:count])[::-1]
+def draw_ids(model: type[models.Model], count: int) -> list[int]:
+    """On PostgreSQL, ids for rows that are yet to be inserted. COPY returns none."""
+    source = "CAST(pg_get_serial_sequence(%s, 'id') AS regclass) sequence, generate_series(1, %s)"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT array_agg(nextval(sequence)) FROM {source}", [model._meta.db_table, count])
+        return sorted(cursor.fetchone()[0])
+
+
+def inserted_ids(count: int) -> range:
+    """On SQLite, the ids of the rows that this connection's last transaction inserted. They are consecutive."""
+    with connection.cursor() as cursor:
+        (last,) = cursor.execute("SELECT last_insert_rowid()").fetchone()
+    return range(last - count + 1, last + 1)
 
 
 def refresh_statistics(*tables: type[models.Model]) -> None:

@@ -48,7 +48,8 @@ class ProblemBatch:
             placed.append(problem)
         return placed
 
-    def save(self) -> None:
+    def save(self) -> set[int]:
+        """Returns the ids of the problems that are new."""
         new = {digest: problem for digest, problem in self._by_digest.items() if problem.pk is None}
         old = [problem for problem in self._by_digest.values() if problem.pk is not None]
         with transaction.atomic(savepoint=False):
@@ -62,6 +63,7 @@ class ProblemBatch:
         for digest, _, pk in select_rows(Problem, ["digest", "project"], keys, ["id"]):
             new[digest].pk = pk
         self._tally["problems"] += len(new)
+        return {problem.pk for problem in new.values()}
 
     def _identify(self, draft: Draft) -> tuple[str, dict[str, str]]:
         images = store_images(self._project_id, self._origin, draft.images)

@@ -1,9 +1,8 @@
 """The evidence that a native record brings with it."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from labeling.corpus.actions import Stored
+from labeling.corpus.actions import Store, Stored
 from labeling.corpus.models import Import
 from labeling.errors import Refused
 from labeling.evidence.actions import Items, store_imported
@@ -41,8 +40,7 @@ def take_evidence(records: Sequence[Record]) -> list[Items]:
     return [record.carried.pop("evidence", []) if record.carried else [] for record in records]
 
 
-def store_evidence_of(
-    origin: Import, placed: Sequence[Stored | None], evidence: Sequence[Items], tally: Counter[str]
-) -> None:
+def store_evidence_of(origin: Import, placed: Sequence[Stored | None], evidence: Sequence[Items], store: Store) -> None:
     if brought := [(it.solution_id, items) for it, items in zip(placed, evidence, strict=True) if it and items]:
-        tally["evidence"] += store_imported(origin, brought)
+        store.writer.wait()
+        store.tally["evidence"] += store_imported(origin, brought)

@@ -4,16 +4,16 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
 import msgspec
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from labeling.corpus.actions import Stored
-from labeling.corpus.bulk import insert_rows, last_ids
 from labeling.corpus.models import Import
+from labeling.corpus.writer import Writer
 from labeling.importing.records import Record, ReviewRecord
 from labeling.reviews.actions import replace_verdicts
 from labeling.reviews.marks import first_error
@@ -28,7 +28,9 @@ _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 _STANDING = ("suspended", "reviews_wanted")
 
 
-def store_reviews(origin: Import, labelled: Sequence[tuple[Stored, Record]], tally: Counter[str]) -> None:
+def store_reviews(
+    origin: Import, labelled: Sequence[tuple[Stored, Record]], writer: Writer, tally: Counter[str]
+) -> None:
     """Verdicts on the import's own solutions are hidden with it. Those on older ones wait for its publication."""
     by_solution: dict[int, list[Review]] = defaultdict(list)
     met_before = [stored.solution_id for stored, _ in labelled if not stored.is_new]
@@ -40,9 +42,7 @@ def store_reviews(origin: Import, labelled: Sequence[tuple[Stored, Record]], tal
         fresh = _leave_out_known([_make(origin, stored, record, given) for given in record.reviews], known)
         known += fresh
         new += fresh
-    with transaction.atomic():
-        insert_rows(Review, _FIELDS, map(_values_of, new))
-    for review, pk in zip(new, last_ids(Review.stored.filter(origin=origin), len(new)), strict=True):
+    for review, pk in zip(new, writer.create(Review, _FIELDS, list(map(_values_of, new))), strict=True):
         review.pk = pk
     tally["reviews"] += len(new)
 
@@ -50,8 +50,7 @@ def store_reviews(origin: Import, labelled: Sequence[tuple[Stored, Record]], tal
     verdicts = [verdict for pk, steps in own.items() if (verdict := derive_verdict(by_solution[pk], steps, Demand()))]
     for verdict in verdicts:
         verdict.origin_id = origin.pk
-    with transaction.atomic():
-        replace_verdicts([pk for pk in met_before if pk in own], verdicts)
+    writer.write(partial(replace_verdicts, [pk for pk in met_before if pk in own], verdicts))
 
 
 def other_revisions(reviews: QuerySet[Review], **condition: Any) -> Exists:

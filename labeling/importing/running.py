@@ -15,6 +15,7 @@ from labeling.corpus.bulk import refresh_statistics
 from labeling.corpus.grading import grade_solutions, still_to_grade
 from labeling.corpus.intake import erase, intake
 from labeling.corpus.models import Import, Problem, RepeatedSolution, Score, Solution
+from labeling.corpus.writer import writing_behind
 from labeling.errors import Refused
 from labeling.evidence.code.categories import offer_code_categories
 from labeling.evidence.running import CheckPlan, prepare_check, run_check
@@ -125,8 +126,8 @@ def _seldom_collecting() -> Iterator[None]:
 
 @_seldom_collecting()
 def _write(origin: Import, progress: Progress, files: Sequence[DataFile], options: Options) -> dict[str, Any]:
-    store = Store(origin.project_id, origin)
-    with closing(Rejects(rejects_path(progress.job.pk))) as rejects:
+    with closing(Rejects(rejects_path(progress.job.pk))) as rejects, writing_behind() as writer:
+        store = Store(origin.project_id, origin, writer)
         reader = Reader(options, origin.project_id, rejects if options.skip_bad else stop_at_bad_record)
         progress.begin("Importing", sum(file.path.stat().st_size for file in files))
         read = 0
@@ -135,6 +136,8 @@ def _write(origin: Import, progress: Progress, files: Sequence[DataFile], option
                 _store(batch, store, origin, reader)
                 read += len(batch)
                 progress.advance(0)
+            # The next file may name this one's solutions.
+            writer.wait()
     if not read:
         raise Refused(" ".join([f"{origin.name} holds no record that can be imported.", *rejects.first]))
     tally: Counter[str] = store.tally
@@ -172,9 +175,9 @@ def _store(batch: Sequence[Entry], store: Store, origin: Import, reader: Reader)
 
     evidence = take_evidence(records)
     placed = store.add(records, refuse)
-    store_evidence_of(origin, placed, evidence, store.tally)
+    store_evidence_of(origin, placed, evidence, store)
     if labelled := [(stored, it) for stored, it in zip(placed, records, strict=True) if stored and it.reviews]:
-        store_reviews(origin, labelled, store.tally)
+        store_reviews(origin, labelled, store.writer, store.tally)
     if not records:
         scores = [item for entry in batch for item in entry.items if isinstance(item, ScoresFor)]
         store.add_scores([(item.solution_id, item.scores) for item in scores])

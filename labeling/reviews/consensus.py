@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from labeling.reviews.likelihood import USUAL_RELIABILITY, position_of, weigh_positions
 from labeling.reviews.marks import CORRECT, NEUTRAL, WRONG, first_error
@@ -13,7 +14,7 @@ Ratings = Sequence[int | None]
 
 @dataclass(frozen=True)
 class Consensus:
-    # None when the reviews favour no answer.
+    # None when the reviews favour no answer. Equal reviews share one list, so never change it.
     ratings: list[int | None] | None
     # The share of reviews that put the first error where most do.
     agreement: float
@@ -34,7 +35,20 @@ def combine(
     The vote is on the position of that error instead, unless reviewers rate every step. It takes a majority or,
     if `weighted`, the most probable answer. Either way, reliabilities and the answer's grade set the confidence.
     """
-    reliabilities = reliabilities or [USUAL_RELIABILITY] * len(reviews)
+    given = tuple(reliabilities) or (USUAL_RELIABILITY,) * len(reviews)
+    return _combine(tuple(map(tuple, reviews)), step_count, every_step, given, grade, weighted)
+
+
+# Most solutions have one review, and few patterns of ratings make up most of those.
+@lru_cache(maxsize=1024)
+def _combine(
+    reviews: tuple[Ratings, ...],
+    step_count: int,
+    every_step: bool,
+    reliabilities: tuple[float, ...],
+    grade: str,
+    weighted: bool,
+) -> Consensus:
     named = [position_of(first_error(ratings), step_count) for ratings in reviews]
     position, votes = Counter(named).most_common(1)[0]
     agreement = votes / len(reviews)
