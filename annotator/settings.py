@@ -109,14 +109,15 @@ AUTH_PASSWORD_VALIDATORS = [
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # `serve` speaks no TLS, and has its port to itself, so https or a prefix means that a proxy stands in front of it.
 PROXIES = env.int("STEPMARK_PROXIES", 1 if ADDRESS.scheme == "https" or ADDRESS.prefix else 0)
+AXES_HANDLER = "labeling.projects.throttling.SignInLimits"
 AXES_CLIENT_IP_CALLABLE = "labeling.projects.throttling.client_address"
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 8
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
-AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
+AXES_LOCKOUT_CALLABLE = "labeling.projects.throttling.refuse_sign_in"
 
 SENDS_MAIL = bool(env.str("STEPMARK_EMAIL_URL", ""))
 if SENDS_MAIL:
