@@ -3,12 +3,13 @@
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 
-from annotator import first_operator, health, metrics
+from annotator import failures, first_operator, health, metrics
 from labeling.admin.site import site
 
 # Here and not at start-up, since commands and workers have no use for the admin.
 admin.autodiscover()
 
+handler500 = failures.explain_failure
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", health.report_health, name="health"),
     path("readyz", health.report_readiness, name="readiness"),

@@ -10,6 +10,7 @@ import * as work from "./work.js";
 const REASONS = {
   up: "The server has not accepted it. The project’s review page says why.",
   down: "The server can’t be reached. If you stay signed in, it is sent as soon as the server answers.",
+  disk_full: "The server’s disk is full. If you stay signed in, it is sent as soon as there is room.",
   signed_out: "Your sign-in has expired, so it could not be sent.",
 };
 

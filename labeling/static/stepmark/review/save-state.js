@@ -6,7 +6,12 @@ import * as server from "./server.js";
 import { announce } from "./telling.js";
 import * as work from "./work.js";
 
-const LINKS = { down: "Offline", signed_out: "Signed out", up: "The server is failing" };
+const LINKS = {
+  down: "Offline",
+  disk_full: "The server's disk is full",
+  signed_out: "Signed out",
+  up: "The server is failing",
+};
 
 function describe() {
   const unsent = work.all().filter(work.isUnsent);

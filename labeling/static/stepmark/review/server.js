@@ -7,7 +7,7 @@ export const TIMEOUT_MS = 30_000;
 const MOST_KEPT_ALIVE = 15_000;
 
 const listeners = [];
-/** "up", "down" or "signed_out". */
+/** "up", "down", "disk_full" or "signed_out". */
 export let link = "up";
 export const onLinkChange = (listener) => listeners.push(listener);
 
@@ -20,6 +20,7 @@ export const assignmentUrl = (id) => `${root}assignments/${id}/`;
 export function noteStatus(status) {
   const before = link;
   if (status === 401 || status === 403) link = "signed_out";
+  else if (status === 507) link = "disk_full";
   else link = status === 0 || status > 500 ? "down" : "up";
   if (link !== before) for (const listener of listeners) listener();
 }
