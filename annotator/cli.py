@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from importlib.metadata import version
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -15,6 +16,10 @@ COMMANDS_FOR_ANY_DATABASE = {"backup", "doctor", "restore", "serve"}
 
 
 def main() -> None:
+    if sys.argv[1:] in (["--version"], ["version"]):
+        # Django would answer with its own.
+        print(f"Stepmark {version('stepmark')}")
+        return
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
     try:
         django.setup()

@@ -1,14 +1,15 @@
-"""What a request gets when the server fails. A full disk and a database that is down are named."""
+"""What a request is told when the operator has something to mend: a full disk, the database or a host name."""
 
 import errno
 import sqlite3
 import sys
 from typing import NamedTuple
 
+from django.core.exceptions import DisallowedHost
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.views.defaults import server_error
+from django.views.defaults import bad_request, server_error
 
 from labeling.api.errors import error_response
 
@@ -46,6 +47,13 @@ def explain_failure(request: HttpRequest) -> HttpResponse:
     if isinstance(error, OperationalError):
         return _announce(request, DATABASE_DOWN)
     return server_error(request)
+
+
+def explain_bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not isinstance(exception, DisallowedHost):
+        return bad_request(request, exception)
+    advice = "This site doesn't know that host name. Set it in STEPMARK_URL or STEPMARK_ALLOWED_HOSTS.\n"
+    return HttpResponse(advice, "text/plain", status=400)
 
 
 def _is_disk_full(error: BaseException | None) -> bool:

@@ -15,12 +15,13 @@ from django.core.exceptions import ImproperlyConfigured
 from annotator.address import read_address
 from annotator.assets import fingerprint
 from annotator.datafolder import open_data_folder, read_secret_key
+from annotator.environment import read_number, read_text, read_time_zone, read_url
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 
 SITE_DIR = Path(__file__).resolve().parent
-DATA_DIR = open_data_folder(env.str("STEPMARK_DATA_DIR", ""))
+DATA_DIR = open_data_folder(read_text("STEPMARK_DATA_DIR"))
 MEDIA_ROOT = DATA_DIR / "files"
 
 INSTALLED_APPS = [
@@ -56,16 +57,16 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
-TIME_ZONE = env.str("STEPMARK_TIME_ZONE", "UTC")
+TIME_ZONE = read_time_zone("STEPMARK_TIME_ZONE")
 USE_I18N = False
 
 # Security
 
 DEBUG = env.bool("STEPMARK_DEBUG", False)
-SECRET_KEY = env.str("STEPMARK_SECRET_KEY", "") or read_secret_key(DATA_DIR)
-ADDRESS = read_address(env.str("STEPMARK_URL", ""))
+SECRET_KEY = read_text("STEPMARK_SECRET_KEY") or read_secret_key(DATA_DIR)
+ADDRESS = read_address(read_text("STEPMARK_URL"))
 PUBLIC_ORIGIN = ADDRESS.origin
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("STEPMARK_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *read_text("STEPMARK_ALLOWED_HOSTS").replace(",", " ").split()]
 if PUBLIC_ORIGIN:
     ALLOWED_HOSTS.append(ADDRESS.host)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN]
@@ -82,7 +83,7 @@ if ADDRESS.scheme == "https":
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     # These two ask for HSTS on every subdomain and in browsers' built-in lists, which would bind other people's sites.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
-METRICS_TOKEN = env.str("STEPMARK_METRICS_TOKEN", "").strip()
+METRICS_TOKEN = read_text("STEPMARK_METRICS_TOKEN")
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -108,7 +109,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # `serve` speaks no TLS, and has its port to itself, so https or a prefix means that a proxy stands in front of it.
-PROXIES = env.int("STEPMARK_PROXIES", 1 if ADDRESS.scheme == "https" or ADDRESS.prefix else 0)
+PROXIES = read_number("STEPMARK_PROXIES", 1 if ADDRESS.scheme == "https" or ADDRESS.prefix else 0, least=0)
 AXES_HANDLER = "labeling.projects.throttling.SignInLimits"
 AXES_CLIENT_IP_CALLABLE = "labeling.projects.throttling.client_address"
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
@@ -119,18 +120,18 @@ AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 AXES_LOCKOUT_CALLABLE = "labeling.projects.throttling.refuse_sign_in"
 
-SENDS_MAIL = bool(env.str("STEPMARK_EMAIL_URL", ""))
-if SENDS_MAIL:
-    vars().update(env.email_url("STEPMARK_EMAIL_URL"))
-DEFAULT_FROM_EMAIL = env.str("STEPMARK_EMAIL_FROM", f"stepmark@{ADDRESS.host or 'localhost'}")
+mail = read_url("STEPMARK_EMAIL_URL", env.email_url_config, env.EMAIL_SCHEMES, "smtp+tls://USER:PASSWORD@HOST:587")
+SENDS_MAIL = bool(mail)
+vars().update(mail)
+DEFAULT_FROM_EMAIL = read_text("STEPMARK_EMAIL_FROM", f"stepmark@{ADDRESS.host or 'localhost'}")
 EMAIL_TIMEOUT = 10
 
 # Database
 
-database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "stepmark.sqlite3"}
-if env.str("DATABASE_URL", ""):
-    database = dict(env.db_url("DATABASE_URL"))
-if database.get("ENGINE") == "django.db.backends.sqlite3":
+database = read_url(
+    "DATABASE_URL", env.db_url_config, ["postgres", "postgresql", "sqlite"], "postgres://USER:PASSWORD@HOST:5432/NAME"
+) or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "stepmark.sqlite3"}
+if database["ENGINE"] == "django.db.backends.sqlite3":
     database["OPTIONS"] = {
         # A writer takes the lock at BEGIN, where it can wait; an upgrade from reading fails at once.
         "transaction_mode": "IMMEDIATE",
@@ -191,7 +192,7 @@ SPECTACULAR_SETTINGS = {
 
 # Background work. A job's state is in the database; the broker only wakes workers.
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = read_text("REDIS_URL")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
@@ -210,7 +211,7 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-JOB_SILENCE = timedelta(seconds=max(env.int("STEPMARK_JOB_SILENCE_SECONDS", 60), 1))
+JOB_SILENCE = timedelta(seconds=read_number("STEPMARK_JOB_SILENCE_SECONDS", 60))
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     # The old date makes each entry due at start-up.
     name: {"task": name, "schedule": 15, "options": {"expires": 60}, "last_run_at": datetime(2000, 1, 1, tzinfo=UTC)}
@@ -228,25 +229,25 @@ CELERY_BEAT_SCHEDULE["labeling.tasks.revive_jobs"]["schedule"] = min(JOB_SILENCE
 
 # Model servers. The list is JSON, which labeling.endpoints.servers reads, and it holds no keys.
 
-MODEL_SERVERS = os.environ.get("STEPMARK_MODEL_SERVERS", "")
-TOKEN_BUDGET = env.int("STEPMARK_TOKEN_BUDGET", 10_000_000)
+MODEL_SERVERS = read_text("STEPMARK_MODEL_SERVERS")
+TOKEN_BUDGET = read_number("STEPMARK_TOKEN_BUDGET", 10_000_000, least=0)
 
 RUN_CODE = env.bool("STEPMARK_RUN_CODE", False)
-SANDBOX_PYTHON = env.str("STEPMARK_SANDBOX_PYTHON", "")
-SANDBOX_SECONDS = max(1, env.int("STEPMARK_SANDBOX_SECONDS", 10))
-SANDBOX_MEGABYTES = max(64, env.int("STEPMARK_SANDBOX_MEGABYTES", 512))
-LEAN = env.str("STEPMARK_LEAN", "")
-LEAN_PATH = env.str("STEPMARK_LEAN_PATH", "")
+SANDBOX_PYTHON = read_text("STEPMARK_SANDBOX_PYTHON")
+SANDBOX_SECONDS = read_number("STEPMARK_SANDBOX_SECONDS", 10)
+SANDBOX_MEGABYTES = read_number("STEPMARK_SANDBOX_MEGABYTES", 512, least=64)
+LEAN = read_text("STEPMARK_LEAN")
+LEAN_PATH = read_text("STEPMARK_LEAN_PATH")
 
 # Processes
 
 # Arrow's own allocator holds on to about 50 MB more, and is no faster on Parquet files.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-WEB_PROCESSES = env.int("STEPMARK_WEB_PROCESSES", min(os.cpu_count() or 1, 4))
-WEB_THREADS = env.int("STEPMARK_WEB_THREADS", 4)
-WORKER_PROCESSES = env.int("STEPMARK_WORKER_PROCESSES", 3)
-LOG_LEVEL = env.str("STEPMARK_LOG_LEVEL", "WARNING").upper()
-LOG_FORMAT = env.str("STEPMARK_LOG_FORMAT", "text" if sys.stderr.isatty() else "json").lower()
+WEB_PROCESSES = read_number("STEPMARK_WEB_PROCESSES", min(os.cpu_count() or 1, 4))
+WEB_THREADS = read_number("STEPMARK_WEB_THREADS", 4)
+WORKER_PROCESSES = read_number("STEPMARK_WORKER_PROCESSES", 3)
+LOG_LEVEL = read_text("STEPMARK_LOG_LEVEL", "WARNING").upper()
+LOG_FORMAT = read_text("STEPMARK_LOG_FORMAT", "text" if sys.stderr.isatty() else "json").lower()
 if LOG_LEVEL not in ("DEBUG", "INFO", "WARNING", "ERROR") or LOG_FORMAT not in ("json", "text"):
     raise ImproperlyConfigured(
         "STEPMARK_LOG_LEVEL is debug, info, warning or error. STEPMARK_LOG_FORMAT is json or text."

@@ -9,6 +9,7 @@ from labeling.admin.site import site
 # Here and not at start-up, since commands and workers have no use for the admin.
 admin.autodiscover()
 
+handler400 = failures.explain_bad_request
 handler500 = failures.explain_failure
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", health.report_health, name="health"),

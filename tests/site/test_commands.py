@@ -1,7 +1,8 @@
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 
 from annotator.datafolder import read_secret_key
-from tests.support.site import free_port
+from tests.support.site import ROOT, free_port
 
 
 def only_line(result):
@@ -43,3 +44,8 @@ def test_each_data_folder_keeps_a_key_of_its_own(tmp_path_factory):
         keys = set(pool.map(read_secret_key, [one] * 8))
     assert keys == {read_secret_key(one)}
     assert read_secret_key(another) not in keys
+
+
+def test_the_version_is_stepmarks_own(site_template):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert site_template.manage("--version").stdout == f"Stepmark {project['version']}\n"
