@@ -11,6 +11,7 @@ import threading
 import pytest
 import requests
 from django.conf import settings
+from django.db import connections
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
@@ -52,6 +53,8 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=program, args=OPTIONS)
         yield chromium
         chromium.close()
+        # Under that loop Django opens connections of their own, which it can't reach once the loop is gone.
+        connections.close_all()
 
 
 @pytest.fixture
