@@ -41,6 +41,8 @@ class DisputeList(ProjectAdmin[Verdict]):
     )
     empty = "Nothing waits for a decision. Solutions come here when their reviews leave a doubt."
     change_list_template = "admin/quality/disputes.html"
+    # A verdict gets a new id whenever it is derived, which may be while the list is read.
+    row_key = "solution_id"
     row_page = "adjudicate"
     ordering = ["-status", "solution"]
     list_display = ["number", "asked", "why", "reviews"]

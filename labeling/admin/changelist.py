@@ -40,8 +40,10 @@ class ProjectChangeList(ChangeList):
         furthest = max(end, MOST_COUNTED)
         searched, has_older = self._rows_to_search()
         shown, count = self.model_admin.find_page(request, searched, slice(start, end), furthest + 1)
-        rows = {row.pk: row for row in self.apply_select_related(self.root_queryset).filter(pk__in=shown).order_by()}
-        self.result_list = [rows[pk] for pk in shown if pk in rows]
+        key = self.model_admin.row_key
+        found = self.apply_select_related(self.root_queryset).filter(**{f"{key}__in": shown}).order_by()
+        rows = {getattr(row, key): row for row in found}
+        self.result_list = [rows[each] for each in shown if each in rows]
         self.result_count = min(count, furthest)
         self.has_more = count > furthest
         self.previous_url = self.get_query_string({PAGE_VAR: self.page_num - 1}) if start else ""

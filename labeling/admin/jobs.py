@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import reselect, retarget
 
 from labeling.access import LEADS, READERS
 from labeling.admin.lists import ProjectAdmin, badge, project_list
@@ -58,16 +58,16 @@ class JobList(ProjectAdmin[Job]):
 def show_job(request: ProjectRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(request.project.jobs.select_related("started_by"), pk=job_id)
     polled = "HX-Request" in request.headers
-    if polled and not job.is_active:
-        return HttpResponseClientRefresh()
-    return render_page(
+    response = render_page(
         request,
-        "admin/job_progress.html" if polled else "admin/job.html",
+        "admin/job_progress.html" if polled and job.is_active else "admin/job.html",
         str(job),
         job=job,
         no_worker=job.state == JobState.QUEUED and timezone.now() - job.created_at > LONG_WAIT,
         result_template=RESULT_TEMPLATES.get(job.kind),
     )
+    # The outcome is swapped in, since a reload would cancel the loading of a link that was just followed.
+    return retarget(reselect(response, ".admin-body"), ".admin-body") if polled and not job.is_active else response
 
 
 @site.page("jobs/<int:job_id>/cancel/", "job_cancel", LEADS)

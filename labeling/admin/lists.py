@@ -52,6 +52,8 @@ class ProjectAdmin(admin.ModelAdmin[Row]):
     empty = "Nothing here yet."
     # The lookup from the model to its project.
     project_path = "project"
+    # What a row is known by from one query to the next.
+    row_key = "pk"
     # The page that takes a row's id. Without one, rows aren't links.
     row_page = ""
     # Pages offered to a lead above the list, as (label, page name).
@@ -94,9 +96,9 @@ class ProjectAdmin(admin.ModelAdmin[Row]):
         return False
 
     def find_page(self, request: ProjectRequest, rows: QuerySet[Row], page: slice, most: int) -> tuple[list[Any], int]:
-        """Its ids, and the rows counted as far as `most`. In one pass, as a rare match means reading every row."""
-        ids = list(rows.values_list("pk", flat=True)[page.start : most])
-        return ids[: self.list_per_page], page.start + len(ids)
+        """Its keys, and the rows counted as far as `most`. In one pass, as a rare match means reading every row."""
+        keys = list(rows.values_list(self.row_key, flat=True)[page.start : most])
+        return keys[: self.list_per_page], page.start + len(keys)
 
     def row_url(self, project: Any, row: Row) -> str:
         return page_url(project, self.row_page, row.pk)

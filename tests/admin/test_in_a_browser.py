@@ -5,6 +5,7 @@ from labeling.admin.site import page_url
 from labeling.jobs.models import Job
 from labeling.queues.models import Task
 from tests.factories import make_solution
+from tests.support.site import wait_until
 
 
 def test_a_lead_fills_a_queue_follows_a_job_and_invites_someone(live_server, new_page, sign_in_as, project, lead):
@@ -32,6 +33,7 @@ def test_a_lead_fills_a_queue_follows_a_job_and_invites_someone(live_server, new
     expect(page.get_by_text("3 of 8")).to_be_visible()
     Job.objects.update(state="done", result={"summary": ["All are graded."]})
     expect(page.get_by_text("All are graded.")).to_be_visible()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Done")
 
     page.get_by_role("link", name="People").click()
     page.get_by_role("link", name="Invite someone").click()
@@ -44,3 +46,25 @@ def test_a_lead_fills_a_queue_follows_a_job_and_invites_someone(live_server, new
         newcomer.get_by_label(label).fill("seven green kettles")
     newcomer.get_by_role("button", name="Join").click()
     expect(newcomer.get_by_text("You have joined")).to_be_visible()
+
+
+def test_a_job_that_ends_does_not_stop_the_lead_from_leaving_its_page(live_server, page, sign_in_as, project, lead):
+    job = Job.objects.create(project=project, kind="grade", state="running")
+    polls, clicks = [], []
+    sign_in_as(page, lead.user)
+    page.route(
+        f"**{job_url(job)}", lambda it: it.continue_() if it.request.is_navigation_request() else polls.append(it)
+    )
+    page.route(f"**{page_url(project, 'people')}", lambda it: clicks.append(it))
+    page.goto(live_server.url + job_url(job))
+    wait_until(lambda: page.title() and polls)
+    page.evaluate("addEventListener('htmx:afterRequest', () => console.log('answered'))")
+    Job.objects.update(state="done")
+
+    with page.expect_navigation():
+        with page.expect_request(f"**{page_url(project, 'people')}"):
+            page.get_by_role("link", name="People").click(no_wait_after=True)
+        with page.expect_console_message(lambda line: line.text == "answered"):
+            polls[0].continue_()
+        clicks[0].continue_()
+    expect(page.get_by_role("heading", level=1)).to_have_text("People")

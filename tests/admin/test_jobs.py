@@ -7,7 +7,7 @@ def test_a_running_job_reports_progress_until_it_ends(project, as_lead):
     job = Job.objects.create(project=project, kind="import", state="running", stage="Reading", done=1200, total=5000)
     assert "1,200 of 5,000" in as_lead.get(job_url(job), headers={"HX-Request": "true"}).text
     Job.objects.update(state="done", result={"summary": ["Added <b>12</b> solutions."]})
-    assert as_lead.get(job_url(job), headers={"HX-Request": "true"})["HX-Refresh"] == "true"
+    assert "hx-trigger" not in as_lead.get(job_url(job), headers={"HX-Request": "true"}).text
     for url in (job_url(job), page_url(project, "overview")):
         assert "Added &lt;b&gt;12&lt;/b&gt; solutions." in as_lead.get(url).text
 

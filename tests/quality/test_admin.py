@@ -14,6 +14,7 @@ from labeling.jobs.running import run_queued_job
 from labeling.quality.models import Attempt
 from labeling.queues.adjudicating import adjudicate, disputes
 from labeling.queues.gold import Answer, add_gold, correct_gold, set_policy
+from labeling.queues.settling import settle
 from tests.admin.conftest import client_of
 from tests.factories import make_member, make_project, make_queue, make_solution, ratings_of, review_next, review_of
 from tests.quality.building import WRONG, make_gold, reloaded, work
@@ -184,3 +185,22 @@ def test_a_page_takes_as_many_queries_with_300_rows_as_with_3(db):
                 assert client.get(page_url(project, name)).status_code == 200
             queries_of[name] = len(queries)
     assert counts[3] == counts[300]
+
+
+def test_a_dispute_stays_listed_while_its_verdict_is_derived_again(project, reviewer, as_lead):
+    make_queue(project, 1, reviews=2)
+    review_next(reviewer, -1)
+    disputed = review_next(make_member(project), 1, 1, 1).solution
+    busy = []
+
+    def settle_first(execute, *query):
+        """As the schedule does when it has reweighed the reviewers, here before each of the page's queries."""
+        if not busy:
+            busy.append(True)
+            settle([disputed.pk])
+            busy.clear()
+        return execute(*query)
+
+    with connection.execute_wrapper(settle_first):
+        page = as_lead.get(page_url(project, "adjudication"))
+    assert [verdict.solution for verdict in page.context["cl"].result_list] == [disputed]
