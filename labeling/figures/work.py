@@ -1,14 +1,18 @@
 """Every piece of work that the team did, with its time and its pay."""
 
+import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, timedelta
 from decimal import Decimal
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Q, TextChoices
+from django.db.models import OuterRef, Subquery, TextChoices
 from django.utils import timezone
 
+from labeling.figures.free_time import FreeTime
 from labeling.figures.models import PayBasis
 from labeling.figures.pay import Rates
 from labeling.projects.models import Member, Project
@@ -45,10 +49,6 @@ class Period:
     def __str__(self) -> str:
         return f"{self.first}/{self.last}"
 
-    def holds(self, field: str) -> Q:
-        ends = datetime.combine(self.first, time.min), datetime.combine(self.last, time.max)
-        return Q(**{f"{field}__range": [timezone.make_aware(end) for end in ends]})
-
 
 class Work(NamedTuple):
     member_id: int
@@ -63,37 +63,52 @@ class Work(NamedTuple):
     pay: Decimal | None
 
 
-Unpriced = tuple[int, int, datetime, str, int | None, int | None]
+class Reported(NamedTuple):
+    """A piece of work with the times that its client gave, and the span in which it must have been done."""
+
+    member_id: int
+    solution_id: int
+    dated: datetime
+    activity: str
+    elapsed_ms: int | None
+    active_ms: int | None
+    # None for work that isn't handed out, such as a lead's decision.
+    handed_out_at: datetime | None
+    ended_at: datetime
 
 
 def read_work(project: Project, period: Period | None = None, member: Member | None = None) -> Iterator[Work]:
+    """Work from before the period is read too, as it may have used up time that later work lays claim to."""
     rates, zone = Rates(project), timezone.get_current_timezone()
     people = [member] if member else project.members.values("pk")
-    for read in (_submitted, _skipped):
-        for member_id, solution_id, moment, activity, elapsed, active in read(people, period):
-            day = moment.astimezone(zone).date()
-            if period and not period.first <= day <= period.last:
-                continue
-            active_ms = min(active or 0, (active or 0) if elapsed is None else elapsed)
-            pay = None
-            if rate := rates.on(day, member_id):
-                by_hour = rate.basis == PayBasis.HOUR
-                pay = rate.amount * active_ms / MS_AN_HOUR if by_hour else rate.amount * (activity not in NO_FEE)
-            yield Work(member_id, solution_id, day, activity, elapsed or active_ms, active_ms, active is not None, pay)
+    free_time: defaultdict[int, FreeTime] = defaultdict(FreeTime)
+    for piece in heapq.merge(_submitted(people), _skipped(people), key=attrgetter("ended_at")):
+        member_id, solution_id, dated, activity, elapsed, active, handed_out_at, ended_at = piece
+        active_ms = min(active or 0, (active or 0) if elapsed is None else elapsed)
+        if active_ms and handed_out_at:
+            active_ms = free_time[member_id].take(active_ms, handed_out_at, ended_at)
+        day = dated.astimezone(zone).date()
+        if period and not period.first <= day <= period.last:
+            continue
+        pay = None
+        if rate := rates.on(day, member_id):
+            by_hour = rate.basis == PayBasis.HOUR
+            pay = rate.amount * active_ms / MS_AN_HOUR if by_hour else rate.amount * (activity not in NO_FEE)
+        yield Work(member_id, solution_id, day, activity, elapsed or active_ms, active_ms, active is not None, pay)
 
 
-def _submitted(people: Any, period: Period | None) -> Iterator[Unpriced]:
+def _submitted(people: Any) -> Iterator[Reported]:
     """A revision carries the review's time so far, so only what it adds is new work."""
     screenings = Attempt.objects.filter(member__in=people, stage=Stage.SCREENING)
     screened = set(screenings.values_list("member", "gold__solution"))
-    reviews = Review.stored.filter(member__in=people)
-    if period:
-        reviews = reviews.filter(period.holds("created_at") | Q(is_current=False))
-    rows = reviews.order_by("revision").values_list(
-        "member", "solution", "kind", "revision", "is_current", "outcome", "created_at", "elapsed_ms", "active_ms"
+    given = Assignment.objects.filter(member=OuterRef("member"), solution=OuterRef("solution"), kind=OuterRef("kind"))
+    reviews = Review.stored.filter(member__in=people).annotate(since=Subquery(given.values("first_leased_at")))
+    rows = reviews.order_by("created_at", "revision").values_list(
+        *("member", "solution", "kind", "revision", "is_current", "outcome"),
+        *("since", "created_at", "elapsed_ms", "active_ms"),
     )
     credited: dict[tuple[int, int, str], tuple[int, int]] = {}
-    for member_id, solution_id, kind, revision, is_current, outcome, moment, elapsed, active in rows.iterator():
+    for member_id, solution_id, kind, revision, is_current, outcome, since, moment, elapsed, active in rows.iterator():
         had_elapsed, had_active = credited.get((member_id, solution_id, kind), (0, 0))
         if not is_current:
             credited[member_id, solution_id, kind] = max(had_elapsed, elapsed or 0), max(had_active, active or 0)
@@ -104,15 +119,21 @@ def _submitted(people: Any, period: Period | None) -> Iterator[Unpriced]:
         else:
             is_screening = kind == ReviewKind.GOLD and (member_id, solution_id) in screened
             activity = Activity.SCREENING.value if is_screening else kind
-        yield member_id, solution_id, moment, activity, _added(elapsed, had_elapsed), _added(active, had_active)
+        times = _added(elapsed, had_elapsed), _added(active, had_active)
+        yield Reported(member_id, solution_id, moment, activity, *times, since, moment)
 
 
 def _added(total: int | None, before: int) -> int | None:
     return None if total is None else max(total - before, 0)
 
 
-def _skipped(people: Any, period: Period | None) -> Iterator[Unpriced]:
-    skips = Assignment.objects.filter(period.holds("leased_at") if period else Q(), member__in=people, state__in=PASSES)
-    rows = skips.values_list("member", "solution", "leased_at", "elapsed_ms", "active_ms")
-    for member_id, solution_id, moment, elapsed, active in rows.iterator():
-        yield member_id, solution_id, moment, Activity.SKIP.value, elapsed, active
+def _skipped(people: Any) -> list[Reported]:
+    skips = Assignment.objects.filter(member__in=people, state__in=PASSES)
+    rows = skips.values_list(
+        "member", "solution", "first_leased_at", "leased_at", "started_at", "elapsed_ms", "active_ms"
+    )
+    found = []
+    for member_id, solution_id, since, leased_at, started_at, elapsed, active in rows:
+        ended_at = max(leased_at, (started_at or leased_at) + timedelta(milliseconds=elapsed or active or 0))
+        found.append(Reported(member_id, solution_id, leased_at, Activity.SKIP.value, elapsed, active, since, ended_at))
+    return sorted(found, key=attrgetter("ended_at"))

@@ -128,7 +128,9 @@ def _pass_on(assignment: Assignment, submission: Submission) -> Receipt:
         raise Refused("A submitted review can't be skipped. Revise it, or give up on it.")
     if state not in PASSES:
         reopen(Slot.objects.filter(assignment=assignment))
-        times = {"elapsed_ms": submission.elapsed_ms, "active_ms": submission.active_ms}
+        # Timesheets tell when a skip was made from its start and its length.
+        started_at = timezone.now() - timedelta(milliseconds=submission.elapsed_ms or submission.active_ms or 0)
+        times = {"started_at": started_at, "elapsed_ms": submission.elapsed_ms, "active_ms": submission.active_ms}
         Assignment.objects.filter(pk=assignment.pk).update(
             **_CLOSED, state=submission.outcome, reason=submission.reason, **times
         )

@@ -1,7 +1,7 @@
 """Reviews for the dashboards' tests, and ways to read a page."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime
 from html import unescape
 
 from labeling.queues.handout import hand_out
@@ -22,9 +22,10 @@ def finding(step, steps=3, category="", minutes=None, **fields):
 
 
 def submit_next(member, submission):
-    """As if it had been handed out a day ago, so that the time it claims is possible."""
+    """As if it had been handed out long ago, so that the time it claims is possible on any day."""
     assignment = hand_out(reloaded(member))[0]
-    assignment.first_leased_at -= timedelta(days=1)
+    assignment.first_leased_at = datetime(2020, 1, 1, tzinfo=UTC)
+    assignment.save(update_fields=["first_leased_at"])
     submit_review(assignment, submission)
     return assignment
 

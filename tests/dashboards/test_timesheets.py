@@ -4,7 +4,10 @@ from decimal import Decimal
 
 import pytest
 from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
 
+from labeling.figures.free_time import FreeTime
 from labeling.figures.models import PayRate
 from labeling.figures.pay import set_rate
 from labeling.projects.models import User
@@ -75,7 +78,24 @@ def test_nobody_is_paid_for_more_time_than_has_passed_since_the_first_hand_out(p
     submit_review(reviewed, finding(0, minutes=600))
     submit_review(reviewed, finding(1, minutes=6000))
     submit_review(left, review_of(outcome=outcome, reason="Too hard.", active_ms=600 * MINUTE))
-    assert sum(float(row["Pay"]) for row in download(as_lead, project)) == pytest.approx(4, abs=0.1)
+    assert sum(float(row["Pay"]) for row in download(as_lead, project)) == pytest.approx(2, abs=0.1)
+
+
+def at(minute):
+    return datetime(2024, 1, 1, tzinfo=UTC) + timedelta(minutes=minute)
+
+
+@given(st.lists(st.tuples(st.integers(1, 9), st.integers(0, 30), st.integers(0, 30)), max_size=12))
+def test_work_done_one_piece_at_a_time_is_never_cut_and_no_minute_is_credited_twice(pieces):
+    now, spans = 0, []
+    for minutes, waited_before, waited_after in pieces:
+        spans.append((now + minutes + waited_after, now - waited_before, minutes))
+        now += minutes
+    honest, greedy, claimed = FreeTime(), FreeTime(), 0
+    for until, since, minutes in sorted(spans):
+        assert honest.take(minutes * MINUTE, at(since), at(until)) == minutes * MINUTE
+        claimed += greedy.take(600 * MINUTE, at(since), at(until))
+    assert claimed == MINUTE * len({minute for until, since, _ in spans for minute in range(since, until)})
 
 
 def test_a_later_revision_or_raise_leaves_a_past_month_as_it_was(project, reviewer, as_lead):
