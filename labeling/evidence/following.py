@@ -2,12 +2,13 @@
 
 from django.db.models import QuerySet
 
-from labeling.evidence.breakdowns.actions import is_claim, report_claim
+from labeling.evidence.breakdowns.actions import report_claim
 from labeling.evidence.model_labels.actions import note_review
 from labeling.evidence.models import Evidence
 from labeling.evidence.queries import about_steps
 from labeling.evidence.second_looks.actions import reconsider
 from labeling.prepared import prepared
+from labeling.queues.claims import is_claim
 from labeling.queues.models import Assignment
 from labeling.queues.submitting import Receipt
 

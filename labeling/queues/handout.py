@@ -15,6 +15,7 @@ from labeling.projects.models import Member
 from labeling.quality.actions import standing_of
 from labeling.quality.models import Stage, Standing
 from labeling.queues.bookmarks import queues_with_work
+from labeling.queues.claims import bar_from, solutions_above
 from labeling.queues.eligibility import admitting, open_to, slots_for, start_of_today
 from labeling.queues.leases import expired_in, release, renew
 from labeling.queues.mixing import choose_gold, choose_trials, earn_gold, fresh_gold
@@ -113,14 +114,26 @@ def _lease_open_slots(member: Member, standing: Standing | None, count: int, sta
         most = min(count, len(leased) + (queue.left_today or count))  # type: ignore[attr-defined]
         while len(leased) < most and (slot := next_slot(member, queue, position)):
             first = start and not leased
+            if above := solutions_above(slot.task.solution):
+                if member.assignments.filter(solution__in=above, state=AssignmentState.HELD).exists():
+                    break
+                if source := _admitted_slots(member).filter(task__solution__in=above, state=SlotState.OPEN).first():
+                    leased.append(_lease_work(member, standing, source, source.queue, first))
+                    return leased + _lease_open_slots(member, standing, count - len(leased), start=False)
             problem = slot.task.solution.problem
             if standing and (gold := choose_gold(standing, problem, partial(_count_group, member, slot))):
                 leased.append(_hold(member, gold, ReviewKind.GOLD, queue.lease_minutes, first, mixed_into=queue))
                 continue
-            leased.append(_lease(member, slot, queue, first))
-            if standing:
-                earn_gold(standing)
+            leased.append(_lease_work(member, standing, slot, queue, first))
+            if above:
+                bar_from(member.pk, above, leased[-1].leased_at)
     return leased
+
+
+def _lease_work(member: Member, standing: Standing | None, slot: Slot, queue: Queue, start: bool) -> Assignment:
+    if standing:
+        earn_gold(standing)
+    return _lease(member, slot, queue, start)
 
 
 def _count_group(member: Member, slot: Slot) -> int:

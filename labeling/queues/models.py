@@ -77,8 +77,8 @@ class AssignmentState(models.TextChoices):
     SUBMITTED = "submitted"
     SKIPPED = "skip", "Skipped"
     OUTSIDE_FIELD = "outside_field", "Outside their field"
-    # They wrote this claim, or one above it, so it is never handed to them.
-    AUTHOR = "author"
+    # Never handed to them: they wrote this claim or one above it, or have seen a claim that came from this solution.
+    BARRED = "author", "Author"
 
 
 class Assignment(models.Model):

@@ -9,11 +9,14 @@ from labeling.evidence.assistance.actions import set_assistance
 from labeling.evidence.breakdowns.models import Claim
 from labeling.figures.labels import generator_records, settled_labels
 from labeling.projects.models import Project
+from labeling.queues.handout import hand_out
+from labeling.queues.leases import release
 from labeling.queues.standings import suspend
 from labeling.tasks import keep_evidence_current
 from tests.admin.conftest import client_of
-from tests.factories import STEPS, make_member, make_queue, make_solution
+from tests.factories import STEPS, make_member, make_queue, make_solution, ratings_of
 from tests.machines.support import export_native, import_again, run_jobs, send, submit, take
+from tests.quality.building import reloaded
 from tests.support.model_server import MODEL
 
 
@@ -46,6 +49,39 @@ def test_claims_go_to_others_with_the_earlier_steps_alone(work, reviewer, collea
     assert (claim.steps, [step in claim.problem.text for step in STEPS]) == (["First claim."], [True, False, False])
 
 
+def texts_held_by(member):
+    return [assignment.solution.steps[0] for assignment in hand_out(reloaded(member), ahead=8)]
+
+
+def test_whoever_can_review_the_solution_does_so_before_they_see_its_claims(project, reviewer, colleague):
+    make_queue(project, [make_solution(project)], reviews=2)
+    split(take(reviewer), 1, "First claim.", "Second claim.")
+    assert texts_held_by(colleague) == texts_held_by(colleague) == [STEPS[0]]
+    submit(take(colleague), 1, 1, 1)
+    assert texts_held_by(colleague) == ["First claim.", "Second claim."]
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_whoever_saw_a_claim_is_never_handed_the_solution(project, work, colleague, depth):
+    if depth == 2:
+        for claim in hand_out(make_member(project), ahead=1):
+            split(claim, 0, "Part one.", "Part two.")
+    while claim := take(colleague):
+        submit(claim, 1)
+    submit(work, outcome="give_up", reason="Too hard.")
+    assert (take(colleague), take(make_member(project)).solution) == (None, work.solution)
+
+
+def test_a_late_review_by_someone_who_has_since_seen_a_claim_counts_but_not_as_blind(project, reviewer, colleague):
+    make_queue(project, [make_solution(project)])
+    lapsed = take(colleague)
+    release(colleague.assignments.all())
+    split(take(reviewer), 1, "First claim.", "Second claim.")
+    assert take(colleague).solution.steps == ["First claim."]
+    submit(lapsed, 1, 1, 1)
+    assert (lapsed.solution.reviews.get().blind, ratings_of(lapsed.solution)) == (False, [1, 1, 1])
+
+
 def test_a_false_claim_comes_back_as_evidence_and_a_second_look(work, colleague):
     submit(work, 1, 1, 1)
     submit(take(colleague), 1)
@@ -68,9 +104,10 @@ def test_verdicts_on_claims_wait_for_the_authors_own_submit(work, reviewer, coll
 
 @pytest.mark.parametrize("gives_up_first", [True, False])
 def test_someone_who_gave_up_hears_what_came_of_their_claims(work, colleague, gives_up_first):
+    claims = hand_out(colleague, ahead=1)
     acts = [
         lambda: submit(work, outcome="give_up", reason="Too hard."),
-        lambda: [submit(take(colleague), 1) for _ in "12"],
+        lambda: [submit(claim, 1) for claim in claims],
     ]
     for act in acts if gives_up_first else acts[::-1]:
         act()

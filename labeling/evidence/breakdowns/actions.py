@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Annotated
 
 from django.db.models import F
@@ -25,7 +24,8 @@ from labeling.evidence.second_looks.actions import reconsider
 from labeling.projects.locking import project_transaction
 from labeling.projects.models import Project, Role
 from labeling.queues.actions import create_queue, enqueue, put_first
-from labeling.queues.models import Assignment, AssignmentState, Queue
+from labeling.queues.claims import bar_from, is_claim
+from labeling.queues.models import Assignment, Queue
 
 NAME = "breakdown"
 QUEUE = "Claims from breakdowns"
@@ -49,10 +49,6 @@ class NewClaim(Struct, forbid_unknown_fields=True):
 class NewBreakdown(Struct, forbid_unknown_fields=True):
     step: Count
     claims: list[NewClaim]
-
-
-def is_claim(solution: Solution) -> bool:
-    return bool(solution.extras.get("claim"))
 
 
 def fields_of_team(project: Project) -> list[str]:
@@ -154,10 +150,8 @@ def _make_claim(above: Sequence[Breakdown], text: str, domain: str) -> Solution:
         **hidden, problem=posed, steps=[text], step_count=1, extras={"claim": True}, grader_version=GRADER_VERSION
     )
     Claim.objects.create(breakdown=above[0], solution=claim)
-    # Dated before the work that it came from, which so stays the author's latest.
-    authors = {one.assignment.member_id: one.assignment.leased_at - timedelta(seconds=1) for one in above}
-    for member_id, date in authors.items():
-        Assignment.objects.create(member_id=member_id, solution=claim, state=AssignmentState.AUTHOR, leased_at=date)
+    for one in above:
+        bar_from(one.assignment.member_id, [claim.pk], one.assignment.leased_at)
     return claim
 
 
