@@ -83,6 +83,8 @@ class Run:
         self._expect(lambda: self.deployment.count(ACTIVE_JOBS) == 0, "jobs are still queued or running")
         self._expect(lambda: self.deployment.count(UNQUEUED_PICKS) == 0, "a round's picks were never queued")
         for reviewer in self.reviewers:
+            # A reviewer asks for ever, so the site must be up.
+            self.deployment.restore()
             while reviewer.review_next():
                 pass
 
@@ -95,7 +97,7 @@ class Run:
         with suppress(TimeoutError):
             if not any(it.startswith("stalled") for it in self.complaints):
                 wait_until(holds, self.patience)
-        if not condition():
+        if not holds():
             self.complaints.append(f"stalled: {complaint}")
 
     def _count_acknowledged(self):
