@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Subquery
 from django.utils import timezone
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ from labeling.errors import Conflict, Refused
 from labeling.prepared import Change, prepared, prepared_update
 from labeling.projects.locking import project_transaction
 from labeling.queues.bookmarks import reopen
-from labeling.queues.models import Assignment, AssignmentState, Slot, SlotState
+from labeling.queues.models import Assignment, AssignmentState, Slot, SlotState, Task
 from labeling.queues.reports import update_reports
 from labeling.queues.settling import settle
 from labeling.queues.standings import apply_member_changes, score_answer
@@ -111,8 +111,10 @@ def _fill_slot(assignment: Assignment) -> bool:
     """Fill the slot that the assignment holds or, if its lease ran out, a free one."""
     if _fill_held_slot(assignment.pk):
         return True
-    free = Slot.objects.filter(task__solution=assignment.solution_id, state=SlotState.OPEN).values("pk")[:1]
-    return bool(Slot.objects.filter(pk__in=free).update(state=SlotState.FILLED, assignment=assignment))
+    # Given joins and statistics that lag, PostgreSQL may try every slot with every task.
+    task = Subquery(Task.objects.filter(solution=assignment.solution_id).values("pk"))
+    free = Slot.objects.filter(task=task, state=SlotState.OPEN).values("pk")[:1]
+    return bool(Slot.objects.filter(pk=Subquery(free)).update(state=SlotState.FILLED, assignment=assignment))
 
 
 @prepared_update
