@@ -32,13 +32,13 @@ def plan_export(project: Project, options: ExportOptions, out: str) -> Export:
     return Export(project, msgspec.structs.replace(options, file_type=named))
 
 
-def save_export(export: Export, path: Path, actor: User | None = None) -> None:
+def save_export(export: Export, path: Path) -> None:
     try:
         if export.as_folder:
-            _save_folder(export, path, actor)
+            _save_folder(export, path, None)
             return
         with whole_file(path) as file:
-            file.writelines(stream_export(export, actor))
+            file.writelines(stream_export(export))
     except OSError as error:
         raise Refused(f"Can't write {path}: {error.strerror or error}.") from error
 

@@ -11,6 +11,7 @@ from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, QuerySet,
 from exports.entries import Depth, Entry, EntryReview, ProjectFacts
 from exports.reading import as_text, decode, read_rows
 from exports.records import native_records
+from labeling.batches import batched
 from labeling.corpus.models import Solution
 from labeling.importing.records import ReviewRecord
 from labeling.projects.models import Project, RatingMode
@@ -73,8 +74,8 @@ def read_entries(project: Project, include: str, depth: Depth) -> Iterator[list[
     apply_member_changes(project.pk)
     gold, badly_split = gold_solution_ids(project), _badly_split_ids(project)
     ids = array("q", solution_ids(project, include).iterator())
-    for start in range(0, len(ids), SOLUTIONS_A_BATCH):
-        yield _entries_from(_rows_of(ids[start : start + SOLUTIONS_A_BATCH], depth), depth, gold, badly_split)
+    for batch in batched(ids, SOLUTIONS_A_BATCH):
+        yield _entries_from(_rows_of(batch, depth), depth, gold, badly_split)
 
 
 def _rows_of(ids: Sequence[int], depth: Depth) -> list[Any]:

@@ -10,6 +10,7 @@ from labeling.corpus.models import Problem, Score, Scorer, Solution
 from labeling.projects.actions import add_member, create_project, create_user
 from labeling.queues.actions import create_queue, enqueue
 from labeling.queues.handout import hand_out
+from labeling.queues.settling import settle_in_batches
 from labeling.queues.submitting import submit_review
 from labeling.reviews.marks import Mark, Submission
 from labeling.reviews.models import Verdict
@@ -92,3 +93,7 @@ def reviewer(project):
 @pytest.fixture
 def lead(project):
     return make_member(project, "lead")
+
+
+def rebuild_verdicts(project):
+    settle_in_batches(project.pk, Solution.stored.filter(project=project).values_list("pk", flat=True))

@@ -9,16 +9,13 @@ from exports.benchmark_problems import fingerprints_in
 from exports.export import Export
 from exports.formats import FORMATS
 from exports.options import DEFAULT_MARKER, ExportOptions, parse_options
+from labeling.admin.fields import optional_choice
 from labeling.importing.uploads import files_of, keep_upload
 from labeling.projects.models import Project
 
 FOLDER = "folder:"
 MOST_TICKS = 12
 MAIN_FIELDS = ("format", "container", "split", "snapshot")
-
-
-def _choice(label: str, choices: dict[str, str], help_text: str = "") -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=choices, required=False, help_text=help_text)
 
 
 def _ticks(label: str, **arguments: Any) -> forms.MultipleChoiceField:
@@ -34,8 +31,8 @@ def _day(label: str) -> forms.DateField:
 
 
 class ExportForm(forms.Form):
-    format = _choice("Format", {name: f"{name}: {entry.description}" for name, entry in FORMATS.items()})
-    container = _choice(
+    format = optional_choice("Format", {name: f"{name}: {entry.description}" for name, entry in FORMATS.items()})
+    container = optional_choice(
         "File",
         {
             "": "JSON Lines, or Excel for the spreadsheet",
@@ -47,7 +44,7 @@ class ExportForm(forms.Form):
             "csv": "CSV, for the spreadsheet",
         },
     )
-    split = _choice(
+    split = optional_choice(
         "Split",
         {
             "": "Train for one file of settled verdicts, and otherwise all",
@@ -57,16 +54,18 @@ class ExportForm(forms.Form):
             "all": "All",
         },
     )
-    snapshot = _choice("Verdicts", {})
-    include = _choice(
+    snapshot = optional_choice("Verdicts", {})
+    include = optional_choice(
         "Solutions",
         {"": "Those with a settled verdict", "queued": "Those that were queued", "all": "All"},
         "Only native and prm800k can hold solutions that have no settled verdict.",
     )
-    neutral = _choice(
+    neutral = optional_choice(
         "A neutral step", {"": "Counts as correct", "wrong": "Counts as wrong", "dropped": "Has no label"}
     )
-    after_error = _choice("Labels after the first error", {"": "As the project rates", "cut": "Cut", "keep": "Keep"})
+    after_error = optional_choice(
+        "Labels after the first error", {"": "As the project rates", "cut": "Cut", "keep": "Keep"}
+    )
     marker = forms.CharField(
         label="Step marker", required=False, help_text=f"For math_shepherd and openrlhf. By default, {DEFAULT_MARKER}."
     )
@@ -95,7 +94,7 @@ class ExportForm(forms.Form):
         super().__init__(**arguments)
         self.project = project
         names = project.snapshots.order_by("-pk").values_list("name", flat=True)
-        self.fields["snapshot"] = _choice("Verdicts", {"": "As they are now"} | {name: name for name in names})
+        self.fields["snapshot"] = optional_choice("Verdicts", {"": "As they are now"} | {name: name for name in names})
         self._offer("rounds", project.rounds.order_by("-number").values_list("number", flat=True))
         self._offer("domains", project.problems.order_by("domain").values_list("domain", flat=True).distinct())
         solutions = project.solutions.order_by("generator")

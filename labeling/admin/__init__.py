@@ -18,8 +18,10 @@ from labeling.admin import scorers
 from labeling.admin import adjudication
 from labeling.admin import evidence
 from labeling.admin import gold
+from labeling.admin import gold_editing
 from labeling.admin import gold_sources
 from labeling.admin import standings
+from labeling.admin import attempts
 from labeling.admin import dashboards
 from labeling.admin import evaluation
 from labeling.admin import machines

@@ -16,10 +16,9 @@ from labeling.access import LEADS
 from labeling.admin.lists import ProjectAdmin, badge, count_some, excerpt, project_list
 from labeling.admin.pages import form_page, posted
 from labeling.admin.site import Notice, ProjectRequest, page_url, site
-from labeling.admin.solution import reviewer_name
+from labeling.admin.solution import quoted_by, reviewer_name, solution_context, steps_of
 from labeling.corpus.models import Solution
 from labeling.errors import Refused
-from labeling.pages.images import image_urls
 from labeling.projects.models import Member, Project, User
 from labeling.quality.wording import name_errors
 from labeling.queues.adjudicating import adjudicate, disputes, open_questions
@@ -126,12 +125,9 @@ def decide(request: ProjectRequest, solution_id: int) -> HttpResponseBase:
         form,
         save,
         template="admin/quality/adjudicate.html",
-        solution=solution,
-        problem=solution.problem,
-        images=image_urls(project, solution.problem.images | solution.images),
+        **solution_context(project, solution),
         columns=[(reviewer_name(review, is_lead=True), review) for review in reviews],
         steps=_side_by_side(solution, reviews),
-        closing=[message for message in solution.context if message["before"] >= solution.step_count],
         ways_out=[(reviewer_name(review, is_lead=True), review) for review in current if review.outcome != "finished"],
         panels=[render_to_string(name, frame | fill(request, solution), request) for name, fill in ADJUDICATION_PANELS],
         last_seen=current[-1].pk if current else 0,
@@ -159,15 +155,11 @@ def _script_data(project: Project, reviews: Sequence[Review], form: DecisionForm
 
 
 def _side_by_side(solution: Solution, reviews: Sequence[Review]) -> list[dict[str, Any]]:
-    steps: list[dict[str, Any]] = []
-    for index, text in enumerate(solution.steps):
+    steps = steps_of(solution)
+    for index, step in enumerate(steps):
         marks: list[dict[str, Any]] = [review.marks[index] if index < len(review.marks) else {} for review in reviews]
-        marks = [mark | {"quoted": text[slice(*mark["span"])]} if mark.get("span") else mark for mark in marks]
-        disputed = len({mark.get("rating") for mark in marks} - {None}) > 1
-        steps.append({"text": text, "marks": marks, "disputed": disputed, "context": []})
-    for message in solution.context:
-        if message["before"] < len(steps):
-            steps[message["before"]]["context"].append(message)
+        step["marks"] = [mark and mark | {"quoted": quoted_by(mark, step["text"])} for mark in marks]
+        step["disputed"] = len({mark.get("rating") for mark in marks} - {None}) > 1
     return steps
 
 

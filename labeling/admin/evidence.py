@@ -7,12 +7,12 @@ from django.contrib import admin
 from django.db.models import Count, QuerySet
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
-from msgspec import inspect
 
 from labeling.access import LEADS, READERS
 from labeling.admin.adjudication import ADJUDICATION_PANELS
 from labeling.admin.jobs import RESULT_TEMPLATES, job_url
 from labeling.admin.pages import form_page, posted, render_page
+from labeling.admin.settings_form import input_for
 from labeling.admin.site import ProjectRequest, site
 from labeling.admin.solution import SOLUTION_PANELS
 from labeling.corpus.models import Solution
@@ -21,14 +21,13 @@ from labeling.evidence.checks import CHECKS
 from labeling.evidence.findings import ABOUT_THE_MODEL, Finding
 from labeling.evidence.interface import Check
 from labeling.evidence.models import Evidence, EvidenceOutcome
-from labeling.evidence.options import Option, describe_options
 from labeling.evidence.queries import about_steps
-from labeling.evidence.running import CheckPlan, start_check
+from labeling.evidence.running import OPTION_PREFIX, CheckPlan, start_check
 from labeling.jobs.models import LARGEST_TOKEN_BUDGET
 from labeling.projects.models import Project
+from labeling.shapes import Field, describe_fields
 
 RESULT_TEMPLATES["check"] = "admin/checks/result.html"
-_OPTION = "option_"
 
 
 def label_of(check: str) -> str:
@@ -43,8 +42,8 @@ class CheckForm(forms.Form):
 
     def __init__(self, project: Project, check: Check, **given: Any) -> None:
         super().__init__(**given)
-        options = describe_options(check)
-        own = {_OPTION + option.name: _field_for(option, project) for option in options}
+        options = list(describe_fields(check.options))
+        own = {OPTION_PREFIX + option.name: _field_for(option, project) for option in options}
         self.fields = own | self.fields
         if any(map(_names_a_model, options)):
             self.fields["token_budget"] = forms.IntegerField(
@@ -53,25 +52,25 @@ class CheckForm(forms.Form):
 
     def plan(self, check: str) -> CheckPlan:
         given = {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
-        options = {name.removeprefix(_OPTION): given.pop(name) for name in list(given) if name.startswith(_OPTION)}
+        options = {
+            name.removeprefix(OPTION_PREFIX): given.pop(name) for name in list(given) if name.startswith(OPTION_PREFIX)
+        }
         return CheckPlan(check=check, options=options, **given)
 
 
-def _names_a_model(option: Option) -> bool:
+def _names_a_model(option: Field) -> bool:
     return option.name.rpartition("_")[2] == "model"
 
 
-def _field_for(option: Option, project: Project) -> forms.Field:
+def _field_for(option: Field, project: Project) -> forms.Field:
     """The check's own struct has the last word on what is valid."""
-    label = option.name.replace("_", " ").capitalize()
-    shared: dict[str, Any] = {"label": label, "help_text": option.description, "initial": option.default}
     if _names_a_model(option):
         models = [("", "The default")] * (option.default is not None) + [(it, it) for it in served_models(project)]
-        return forms.ChoiceField(choices=models, required=False, **shared)
-    if isinstance(option.type, inspect.LiteralType):
-        return forms.ChoiceField(choices=[(it, it) for it in option.type.values], required=False, **shared)
-    kinds = {inspect.BoolType: forms.BooleanField, inspect.IntType: forms.IntegerField}
-    field: forms.Field = kinds.get(type(option.type), forms.CharField)(required=False, **shared)
+        field: forms.Field = forms.ChoiceField(choices=models)
+    else:
+        field = input_for(option)
+    field.label, field.help_text = option.name.replace("_", " ").capitalize(), option.description
+    field.initial, field.required = option.default, False
     return field
 
 

@@ -40,3 +40,7 @@ def expertise_field(project: Project) -> LinesField:
     hint = f"This project's domains include: {domains}." if domains else "This project's problems have none so far."
     help_text = format_html("One on each line. A problem that has a domain goes only to those who have it. {}", hint)
     return LinesField(100, label="Fields of expertise", help_text=help_text)
+
+
+def optional_choice(label: str, choices: Any, help_text: str = "") -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=choices, required=False, help_text=help_text)

@@ -1,33 +1,23 @@
-"""Gold: its list, making or correcting one, and the attempts at it."""
+"""The list of gold, and retiring it."""
 
-from collections import Counter
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
-from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from labeling.access import LEADS
-from labeling.admin.filters import filter_on
 from labeling.admin.lists import ProjectAdmin, badge, count_some, excerpt, project_list
-from labeling.admin.pages import form_page, posted
 from labeling.admin.site import Notice, ProjectRequest, page_url, site
-from labeling.admin.solution import SOLUTION_PANELS
-from labeling.corpus.models import Solution
-from labeling.pages.images import image_urls
 from labeling.projects.models import Project, Role
-from labeling.quality.models import Attempt, Gold
+from labeling.quality.models import Gold
 from labeling.quality.queries import doubted_gold, policy_of, with_record
 from labeling.quality.wording import name_errors
-from labeling.queues.gold import Answer, add_gold, answers_from_verdicts, correct_gold, remove_gold, set_retired
+from labeling.queues.gold import remove_gold, set_retired
 from labeling.queues.supply import supplies
-
-NO_ERROR = "none"
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -133,79 +123,6 @@ def _set_retired(request: ProjectRequest, rows: QuerySet[Gold], retired: bool) -
     )
 
 
-class ExplainedGoldForm(forms.Form):
-    explanation = forms.CharField(
-        required=False,
-        max_length=20_000,
-        widget=forms.Textarea({"rows": 4}),
-        help_text="Newcomers read it after they practise on this solution. It may hold mathematics.",
-    )
-    for_practice = forms.BooleanField(
-        label="Keep it for practice", required=False, help_text="Its answer is shown, so it never counts in accuracy."
-    )
-
-
-class GoldForm(ExplainedGoldForm):
-    first_errors = forms.MultipleChoiceField(
-        error_messages={"required": "Tick at least one fair answer: a step, or that no step is wrong."}
-    )
-
-    def __init__(self, solution: Solution, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        field: Any = self.fields["first_errors"]
-        field.choices = [(value, value) for value in [*map(str, range(solution.step_count)), NO_ERROR]]
-
-    def clean_first_errors(self) -> list[int | None]:
-        return [None if value == NO_ERROR else int(value) for value in self.cleaned_data["first_errors"]]
-
-
-@site.page("gold/<int:solution_id>/", "gold_solution", LEADS)
-def edit_gold(request: ProjectRequest, solution_id: int) -> HttpResponseBase:
-    """It makes a solution gold, or corrects one that is."""
-    project = request.project
-    solution = get_object_or_404(Solution.objects.select_related("problem"), project=project, pk=solution_id)
-    gold = project.gold.filter(solution=solution).first()
-
-    def save(form: GoldForm) -> str:
-        values = form.cleaned_data
-        if gold:
-            correct_gold(gold, actor=request.user, **values)
-        else:
-            answer = Answer(solution, values["first_errors"], values["explanation"])
-            add_gold(project, [answer], request.user, values["for_practice"])
-        messages.success(request, f"{solution} is saved as gold.")
-        return page_url(project, "gold")
-
-    form = GoldForm(solution, initial=_initial(project, solution, gold), **posted(request))
-    said = Counter(gold.attempts.filter(answered=True).values_list("first_error", flat=True) if gold else [])
-    return form_page(
-        request,
-        f"Gold: solution {solution.pk}" if gold else f"Make solution {solution.pk} gold",
-        form,
-        save,
-        template="admin/quality/gold.html",
-        gold=gold,
-        doubted=gold and doubted_gold(project).filter(pk=gold.pk).exists(),
-        solution=solution,
-        problem=solution.problem,
-        images=image_urls(project, solution.problem.images | solution.images),
-        steps=[(str(index), text, said[index]) for index, text in enumerate(solution.steps)],
-        found_none=said[None],
-        ticked=form["first_errors"].value() or [],
-    )
-
-
-def _initial(project: Project, solution: Solution, gold: Gold | None) -> dict[str, Any]:
-    known = gold or next(iter(answers_from_verdicts(project.verdicts.filter(solution=solution))), None)
-    if known is None:
-        return {}
-    return {
-        "first_errors": [NO_ERROR if step is None else str(step) for step in known.first_errors],
-        "explanation": known.explanation,
-        "for_practice": bool(gold and gold.for_practice),
-    }
-
-
 @site.page("gold/<int:solution_id>/retire/", "gold_retire", LEADS)
 @require_POST
 def retire_gold(request: ProjectRequest, solution_id: int) -> HttpResponse:
@@ -214,48 +131,7 @@ def retire_gold(request: ProjectRequest, solution_id: int) -> HttpResponse:
     return redirect(page_url(request.project, "gold"))
 
 
-@project_list(Attempt, "standings/attempts/", "attempts", LEADS, group=None)
-class AttemptList(ProjectAdmin[Attempt]):
-    title = "Attempts at gold"
-    intro = "Each is a reviewer's first, blind answer. Practice and retired gold don't count in accuracy."
-    empty = "Attempts appear here once the project has gold and reviewers are at work."
-    project_path = "gold__project"
-    row_page = "gold_solution"
-    list_display = ["number", "member", "stage", "said", "fair_answers", "result", "created_at"]
-    list_select_related = ("gold", "member__user")
-    list_filter = [filter_on(Attempt, "member", "reviewer"), "stage", "passed"]
-    lookups = ["gold"]
-
-    def row_url(self, project: Project, row: Attempt) -> str:
-        return page_url(project, "gold_solution", row.gold.solution_id)
-
-    @admin.display(description="Solution")
-    def number(self, attempt: Attempt) -> str:
-        return f"#{attempt.gold.solution_id}"
-
-    @admin.display(description="Their answer")
-    def said(self, attempt: Attempt) -> str:
-        return name_errors([attempt.first_error]).capitalize() if attempt.answered else "Took a way out"
-
-    @admin.display(description="Fair answers")
-    def fair_answers(self, attempt: Attempt) -> str:
-        return name_errors(attempt.gold.first_errors).capitalize()
-
-    def result(self, attempt: Attempt) -> str:
-        if attempt.gold.retired_at:
-            return badge("retired", "Retired")
-        return badge("correct", "✓ Passed") if attempt.passed else badge("wrong", "✗ Missed")
-
-
 @site.notice
 def count_doubted_gold(request: ProjectRequest) -> Notice:
     count = count_some(doubted_gold(request.project)) if request.is_lead else 0
     return Notice(count, "Gold that good reviewers keep failing", page_url(request.project, "gold", state="doubted"))
-
-
-def describe_quality(request: ProjectRequest, solution: Solution) -> dict[str, Any]:
-    gold = request.project.gold.filter(solution=solution).first()
-    return {"gold": gold, "fair_answers": gold and name_errors(gold.first_errors)}
-
-
-SOLUTION_PANELS.append(("admin/quality/solution_panel.html", describe_quality))

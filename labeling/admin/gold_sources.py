@@ -6,7 +6,7 @@ from django import forms
 from django.http.response import HttpResponseBase
 
 from labeling.access import LEADS
-from labeling.admin.gold import ExplainedGoldForm
+from labeling.admin.gold_editing import ExplainedGoldForm
 from labeling.admin.imports import ImportForm
 from labeling.admin.jobs import RESULT_TEMPLATES, job_url
 from labeling.admin.pages import form_page, posted

@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from labeling.access import LEADS, READERS
+from labeling.admin.fields import optional_choice
 from labeling.admin.jobs import RESULT_TEMPLATES, job_url
 from labeling.admin.lists import ProjectAdmin, project_list
 from labeling.admin.pages import posted, render_page
@@ -43,10 +44,6 @@ class FilesField(forms.FileField):
         return [super(FilesField, self).clean(file) for file in data or []]
 
 
-def _choice(label: str, choices: Any, help_text: str) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=choices, required=False, help_text=help_text)
-
-
 def _text(label: str, help_text: str, **options: Any) -> forms.CharField:
     return forms.CharField(label=label, required=False, max_length=2000, help_text=help_text, **options)
 
@@ -64,22 +61,22 @@ class ImportForm(forms.Form):
         widget=forms.Textarea({"rows": 2}),
     )
     skip_bad = forms.BooleanField(label="Skip bad records, and keep them in a file to download", required=False)
-    format = _choice(
+    format = optional_choice(
         "Format",
         {"": "Recognise it"} | {name: shape.title for name, shape in FORMATS.items()},
         "Told from the fields unless chosen (--format).",
     )
-    split = _choice("Split", [("", "By problem: 90% train"), *Split.choices], "For new problems (--split).")
-    split_by = _choice("Cut text into steps by", _SPLIT_METHODS, "Steps that come as a list stay (--split-by).")
+    split = optional_choice("Split", [("", "By problem: 90% train"), *Split.choices], "For new problems (--split).")
+    split_by = optional_choice("Cut text into steps by", _SPLIT_METHODS, "Steps that come as a list stay (--split-by).")
     separator = _text("Or at this separator", r"\n stands for a line break (--separator).", strip=False)
     generator = _text("Generator", "The model, for records that name none (--generator).")
     scorer = _text("Scorer", "For scores that name none (--scorer).")
-    label_source = _choice(
+    label_source = optional_choice(
         "Labels come from",
         [("", "As the file says"), *Source.choices],
         "For labels that name no source (--label-source).",
     )
-    check = _choice(
+    check = optional_choice(
         "Then run a check",
         {"": "None"} | {name: CHECKS[name].label for name in CHECKS_ON_IMPORT},
         "On the solutions, once they are in (--check).",

@@ -18,7 +18,7 @@ class SettingsForm(forms.Form):
         super().__init__(**kwargs)
         self._shape = shape
         for field in describe_fields(shape):
-            made = forms.ChoiceField(choices=[(it, it) for it in models]) if field.name == "model" else _input(field)
+            made = forms.ChoiceField(choices=[(it, it) for it in models]) if field.name == "model" else input_for(field)
             made.initial, made.help_text = field.default, field.description
             self.fields[field.name] = made
 
@@ -28,7 +28,7 @@ class SettingsForm(forms.Form):
         return {name: it.replace("\r\n", "\n") if isinstance(it, str) else it for name, it in values.items()}
 
 
-def _input(field: Field) -> forms.Field:
+def input_for(field: Field) -> forms.Field:
     match field.type:
         case inspect.BoolType():
             return forms.BooleanField(required=False)
@@ -41,4 +41,4 @@ def _input(field: Field) -> forms.Field:
         case inspect.StrType(min_length=least, max_length=most):
             widget = forms.Textarea({"rows": 4}) if (most or 0) > LONGEST_LINE else None
             return forms.CharField(min_length=least, max_length=most, required=bool(least), widget=widget)
-    raise TypeError(f"There is no input for {field.name}")
+    return forms.CharField(required=field.required)

@@ -12,8 +12,10 @@ from labeling.access import READERS
 from labeling.admin.pages import render_page
 from labeling.admin.site import ProjectRequest, page_url, site
 from labeling.corpus.models import Score, Solution
+from labeling.corpus.transcript import context_by_step
 from labeling.evidence.breakdowns.queries import ancestry
 from labeling.pages.images import image_urls
+from labeling.projects.models import Project
 from labeling.reviews.models import Review
 
 # Sections above the steps: a template, and the function that returns its context.
@@ -23,6 +25,25 @@ SOLUTION_PANELS: list[tuple[str, Callable[[ProjectRequest, Solution], dict[str, 
 def reviewer_name(review: Review, is_lead: bool) -> str:
     """Readers get what exports show."""
     return str(review.member) if is_lead and review.member else Truncator(review.reviewer).chars(20) or "Unnamed"
+
+
+def solution_context(project: Project, solution: Solution) -> dict[str, Any]:
+    """For the templates that set out a problem and its solution."""
+    return {
+        "solution": solution,
+        "problem": solution.problem,
+        "images": image_urls(project, solution.problem.images | solution.images),
+        "closing": context_by_step(solution.context, solution.step_count)[-1],
+    }
+
+
+def steps_of(solution: Solution) -> list[dict[str, Any]]:
+    context = context_by_step(solution.context, solution.step_count)
+    return [{"text": text, "context": context[index]} for index, text in enumerate(solution.steps)]
+
+
+def quoted_by(mark: dict[str, Any], text: str) -> str:
+    return text[slice(*mark["span"])] if mark.get("span") else ""
 
 
 @site.page("solutions/<int:solution_id>/", "solution", READERS)
@@ -45,14 +66,11 @@ def show_solution(request: ProjectRequest, solution_id: int) -> HttpResponse:
         request,
         "admin/solution.html",
         str(solution),
-        solution=solution,
-        problem=solution.problem,
-        images=image_urls(request.project, solution.problem.images | solution.images),
+        **solution_context(request.project, solution),
         scores=scores,
         metadata=list(solution.metadata.items()),
         revisions=revisions,
         steps=_annotate_steps(solution, scores, current),
-        closing=[message for message in solution.context if message["before"] >= solution.step_count],
         panels=[render_to_string(name, frame | fill(request, solution), request) for name, fill in SOLUTION_PANELS],
     )
 
@@ -62,12 +80,9 @@ def _annotate_steps(
 ) -> list[dict[str, Any]]:
     verdict = getattr(solution, "verdict", None)
     steps: list[dict[str, Any]] = [
-        {"text": text, "author": solution.author_of(index), "rating": None, "context": [], "scores": [], "marks": []}
-        for index, text in enumerate(solution.steps)
+        step | {"author": solution.author_of(index), "rating": None, "scores": [], "marks": []}
+        for index, step in enumerate(steps_of(solution))
     ]
-    for message in solution.context:
-        if message["before"] < len(steps):
-            steps[message["before"]]["context"].append(message)
     for step, rating in zip(steps, (verdict and verdict.ratings) or [], strict=False):
         step["rating"] = rating
     for score in scores:
@@ -75,7 +90,7 @@ def _annotate_steps(
             step["scores"].append((score.scorer, value))
     for name, review in reviews:
         for step, mark in zip(steps, review.marks, strict=False):
-            quoted = step["text"][slice(*mark["span"])] if mark.get("span") else ""
+            quoted = quoted_by(mark, step["text"])
             said = quoted or any(mark.get(key) for key in ("critique", "correction", "category", "criteria"))
             step["marks"].append(mark | {"by": name, "quoted": quoted, "said": bool(said or mark.get("alternatives"))})
     return steps

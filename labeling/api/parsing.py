@@ -2,7 +2,6 @@
 
 import difflib
 import math
-import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
@@ -15,10 +14,10 @@ from rest_framework.exceptions import APIException, ParseError, UnsupportedMedia
 from rest_framework.request import Request
 
 from labeling.errors import Refused
+from labeling.importing.files.rows import UNSTORABLE
 
 LARGEST_BODY = 16 * 2**20
 LARGEST_UPLOAD = 16 * 2**30
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 Shape = TypeVar("Shape", bound=Struct)
 
@@ -126,7 +125,7 @@ def _convert(given: Any, shape: type[Shape], place: str, *, strict: bool) -> Sha
 
 def _fault_of(value: Any) -> str | None:
     match value:
-        case str() if _NOT_TEXT.search(value):
+        case str() if UNSTORABLE.search(value):
             return "a NUL character, or half of a surrogate pair"
         case int() if abs(value) >= 2**63:
             return "a number that is too large"

@@ -25,3 +25,11 @@ def with_context(steps: list[str], context: Context) -> list[str]:
 def _shown(message: Mapping[str, Any]) -> str:
     speaker = " ".join(filter(None, [message["role"], message.get("name")]))
     return f"[{speaker}]\n{message.get('content') or ''}"
+
+
+def context_by_step(context: Context, step_count: int) -> list[list[Mapping[str, Any]]]:
+    """The messages before each step, and then those after the last."""
+    places: list[list[Mapping[str, Any]]] = [[] for _ in range(step_count + 1)]
+    for message in context:
+        places[min(message["before"], step_count)].append(message)
+    return places

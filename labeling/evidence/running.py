@@ -16,12 +16,16 @@ from labeling.evidence.actions import store_evidence
 from labeling.evidence.checks import CHECKS
 from labeling.evidence.models import Evidence
 from labeling.jobs.actions import start_job
-from labeling.jobs.models import LARGEST_TOKEN_BUDGET, Job
+from labeling.jobs.models import Job, TokenCount
 from labeling.jobs.running import Progress
 from labeling.projects.models import Project, User
 
 _SOLUTIONS_A_QUERY = 500
 _CAUSES_SHOWN = 3
+
+
+# In a form or a command, it keeps a check's own options apart from the plan's fields.
+OPTION_PREFIX = "option_"
 
 
 class CheckPlan(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -35,7 +39,7 @@ class CheckPlan(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=
     limit: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
     # Also solutions that this version of the check has seen.
     again: bool = False
-    token_budget: Annotated[int, Meta(ge=1, le=LARGEST_TOKEN_BUDGET)] | None = None
+    token_budget: TokenCount | None = None
 
 
 def prepare_check(project: Project, plan: CheckPlan) -> tuple[Any, str]:

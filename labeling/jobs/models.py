@@ -1,11 +1,15 @@
 """A piece of background work. Its state lives here, because a broker can lose a message."""
 
+from typing import Annotated
+
 from django.db import models
 from django.utils import timezone
+from msgspec import Meta
 
 from labeling.projects.models import Project, User
 
 LARGEST_TOKEN_BUDGET = 10**12
+TokenCount = Annotated[int, Meta(ge=1, le=LARGEST_TOKEN_BUDGET)]
 
 
 class JobState(models.TextChoices):

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
@@ -13,6 +14,7 @@ from django.views.decorators.http import require_POST
 from labeling.errors import Refused
 
 View = Callable[..., HttpResponse]
+Sent = TypeVar("Sent", bound=msgspec.Struct)
 
 
 def background_view(view: View) -> View:
@@ -32,6 +34,13 @@ def background_view(view: View) -> View:
             return failure(400, "refused", str(error))
 
     return never_cache(gzip_page(require_POST(answer)))
+
+
+def read_body(request: HttpRequest, shape: type[Sent], what: str) -> Sent:
+    try:
+        return msgspec.json.decode(request.body, type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Refused(f"{what} can't be read: {error}.") from error
 
 
 def failure(status: int, code: str, detail: str, **more: object) -> JsonResponse:

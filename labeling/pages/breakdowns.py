@@ -1,6 +1,5 @@
 """Where the review page's dialog sends a step's claims, and asks for a model's proposal."""
 
-from typing import TypeVar
 from uuid import UUID
 
 import msgspec
@@ -11,7 +10,7 @@ from labeling.errors import Refused
 from labeling.evidence.breakdowns.actions import MOST_CLAIMS, NewBreakdown, break_down, check_splittable, fields_of_team
 from labeling.evidence.breakdowns.proposing import ask_for_proposal, proposal_for, proposing_model
 from labeling.jobs.models import JobState
-from labeling.pages.background import background_view
+from labeling.pages.background import background_view, read_body
 from labeling.reviews.marks import Count
 
 
@@ -20,14 +19,11 @@ class Enquiry(msgspec.Struct):
     propose: bool = False
 
 
-Sent = TypeVar("Sent", Enquiry, NewBreakdown)
-
-
 @background_view
 def describe_options(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
     """It has no word of what others made of the claims, which is evidence."""
     assignment = access.own_assignment(request.user, assignment_id)
-    sent, project = _read(request, Enquiry), assignment.member.project
+    sent, project = read_body(request, Enquiry, "These claims"), assignment.member.project
     check_splittable(assignment, sent.step)
     if assignment.breakdowns.filter(step=sent.step).exists():
         raise Refused("You have broken this step down already.")
@@ -46,14 +42,7 @@ def describe_options(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
 @background_view
 def take_claims(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
     assignment = access.own_assignment(request.user, assignment_id)
-    sent = _read(request, NewBreakdown)
+    sent = read_body(request, NewBreakdown, "These claims")
     job = proposal_for(assignment, sent.step)
     proposed_by = job.arguments["model"] if job and job.state == JobState.DONE else ""
     return JsonResponse({"claims": break_down(assignment, sent.step, sent.claims, proposed_by).claims.count()})
-
-
-def _read(request: HttpRequest, shape: type[Sent]) -> Sent:
-    try:
-        return msgspec.json.decode(request.body, type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise Refused(f"These claims can't be read: {error}.") from error

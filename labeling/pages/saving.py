@@ -1,15 +1,15 @@
 """Where the review page's outbox sends drafts and reviews."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from uuid import UUID
 
 import msgspec
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from labeling import access
-from labeling.errors import Conflict, Refused
+from labeling.errors import Conflict
 from labeling.evidence.following import follow_submit
-from labeling.pages.background import background_view, failure
+from labeling.pages.background import background_view, failure, read_body
 from labeling.pages.notices import render_notices
 from labeling.pages.second_looks import offer_second_look
 from labeling.pages.sheets import describe_work
@@ -38,13 +38,10 @@ class ReviewEnvelope(Envelope):
     review: dict[str, Any]
 
 
-Sent = TypeVar("Sent", bound=Envelope)
-
-
 @background_view
 def take_draft(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
     assignment = access.own_assignment(request.user, assignment_id)
-    sent = _read(request, DraftEnvelope)
+    sent = read_body(request, DraftEnvelope, "This review")
     draft = None if sent.content is None else {"writer": sent.writer, "content": sent.content}
     try:
         version = save_draft(assignment, draft, sent.revision, sent.version)
@@ -59,7 +56,7 @@ def take_draft(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
 @background_view
 def take_review(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
     assignment = access.own_assignment(request.user, assignment_id)
-    sent = _read(request, ReviewEnvelope)
+    sent = read_body(request, ReviewEnvelope, "This review")
     submission = parse_submission(sent.review)
     try:
         if submission.base_revision == assignment.revision:
@@ -69,13 +66,6 @@ def take_review(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
         return _conflict(assignment, error)
     second_look = offer_second_look(assignment) if follow_submit(assignment, receipt) else ""
     return JsonResponse({"revision": receipt.revision, "notice": render_notices(assignment, receipt) + second_look})
-
-
-def _read(request: HttpRequest, shape: type[Sent]) -> Sent:
-    try:
-        return msgspec.json.decode(request.body, type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise Refused(f"This review can't be read: {error}.") from error
 
 
 def _protect_unseen_draft(assignment: Assignment, sent: Envelope) -> None:

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from labeling.batches import batched
+from labeling.corpus.transcript import Context, context_by_step
 from labeling.pages.images import image_urls
 from labeling.projects.models import Project
 from labeling.queues.blind import BlindView
@@ -25,7 +26,7 @@ class Step:
     number: int
     text: str
     alternatives: list[str]
-    context: list[dict[str, Any]]
+    context: Context
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Sheet:
     view: BlindView
     edition: str
     runs: list[list[Step]]
-    closing_context: list[dict[str, Any]]
+    closing_context: Context
     images: dict[str, str]
     reference: str
     long_problem: bool
@@ -47,9 +48,7 @@ def edition_of(view: BlindView) -> str:
 
 
 def make_sheet(view: BlindView, project: Project) -> Sheet:
-    context = defaultdict(list)
-    for message in view.context:
-        context[min(message["before"], len(view.steps))].append(message)
+    context = context_by_step(view.context, len(view.steps))
     steps = [Step(index + 1, text, view.alternatives[index], context[index]) for index, text in enumerate(view.steps)]
     statement = "\n".join([view.problem, *view.options])
     lines = sum(len(line) // CHARACTERS_A_LINE + 1 for line in statement.splitlines() if line)
@@ -57,7 +56,7 @@ def make_sheet(view: BlindView, project: Project) -> Sheet:
     return Sheet(
         view=view,
         edition=edition_of(view),
-        runs=[steps[start : start + STEPS_A_RUN] for start in range(0, len(steps), STEPS_A_RUN)],
+        runs=list(batched(steps, STEPS_A_RUN)),
         closing_context=context[len(steps)],
         images=image_urls(project, view.images),
         reference=_with_delimiters(view.reference_answer or ""),

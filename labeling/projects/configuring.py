@@ -30,6 +30,14 @@ def change_settings(project: Project, values: Mapping[str, Any], actor: User | N
             audit(project.pk, actor, "project.settings_changed", **changes)
 
 
+def check_base_version(base_version: int, current_version: int) -> None:
+    if base_version != current_version:
+        raise Conflict(
+            f"Version {current_version} was published while you were writing. Copy your text, "
+            "open this page again, and make your changes to that version."
+        )
+
+
 def revise_guideline(project: Project, text: str, base_version: int, actor: User | None) -> Guideline:
     """Publish an edit of `base_version`, unless someone else has published since."""
     text = "\n".join(text.strip().splitlines())
@@ -37,9 +45,5 @@ def revise_guideline(project: Project, text: str, base_version: int, actor: User
         current = project.guidelines.latest("version")
         if current.text.strip() == text:
             return current
-        if current.version != base_version:
-            raise Conflict(
-                f"Version {current.version} was published while you were writing. Copy your text, "
-                "open this page again, and make your changes to that version."
-            )
+        check_base_version(base_version, current.version)
         return publish_guideline(project, text, actor)

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from labeling.quality.accuracy import interval
 
@@ -38,7 +38,12 @@ def alpha(groups: Iterable[Sequence[Unit]]) -> Estimate | None:
     if size < FEWEST_TO_RESAMPLE:
         return Estimate(value)
     resampled = _alphas(np.random.default_rng(0).multinomial(size, weights / size, RESAMPLES) @ table)
-    low, high = map(float, np.nanpercentile(resampled, [2.5, 97.5]))
+    return bootstrapped(value, resampled)
+
+
+def bootstrapped(value: float, resampled: ArrayLike) -> Estimate:
+    """With the 95% interval of its resamples, unless they are all alike."""
+    low, high = np.nanpercentile(np.asarray(resampled), [2.5, 97.5]).tolist()
     return Estimate(value, low, high) if low < high else Estimate(value)
 
 

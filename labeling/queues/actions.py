@@ -1,12 +1,12 @@
 """What a lead or a round does to a queue."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from labeling.batches import batched
 from labeling.corpus.bulk import insert_rows, refresh_statistics
 from labeling.corpus.models import ProblemStatus, Solution, is_published
 from labeling.errors import Refused
@@ -17,8 +17,7 @@ from labeling.projects.models import Member, Project, User
 from labeling.queues.leases import release
 from labeling.queues.models import MOST_REVIEWS, Assignment, Queue, ReviewRule, Slot, Task, TaskState
 from labeling.queues.queries import still_asking
-from labeling.queues.settling import SOLUTIONS_A_TRANSACTION, settle, settle_in_batches
-from labeling.reviews.models import Review
+from labeling.queues.settling import SOLUTIONS_A_TRANSACTION, settle
 
 
 def create_queue(project: Project, name: str, reviews_wanted: int | None = None, adaptive: bool = False) -> Queue:
@@ -38,10 +37,9 @@ def choose_review_rule(reviews_wanted: int | None, adaptive: bool) -> ReviewRule
 
 def enqueue(queue: Queue, solution_ids: Sequence[int], drawn_at_random: Collection[int] = ()) -> int:
     """Add solutions, best first, and return how many were added. One that has a task keeps it, unless withdrawn."""
-    remaining = iter(solution_ids)
     position = queue.tasks.aggregate(last=Max("position"))["last"] or 0
     added = 0
-    while batch := list(islice(remaining, SOLUTIONS_A_TRANSACTION)):
+    for batch in batched(solution_ids, SOLUTIONS_A_TRANSACTION):
         with project_transaction(queue.project_id):
             added += _add_tasks(queue, batch, position + added + 1, drawn_at_random)
     if added > SOLUTIONS_A_TRANSACTION:
@@ -119,11 +117,6 @@ def empty_queue(queue: Queue, actor: User | None) -> int:
     return _change_tasks(queue, still_asking() | Q(state=TaskState.REPORTED), state=TaskState.WITHDRAWN)
 
 
-def rebuild_verdicts(project: Project) -> None:
-    reviewed = Review.objects.filter(project=project).values_list("solution", flat=True)
-    settle_in_batches(project.pk, sorted({*reviewed, *project.verdicts.values_list("solution", flat=True)}))
-
-
 def check_reviews_wanted(reviews_wanted: int) -> int:
     if not 1 <= reviews_wanted <= MOST_REVIEWS:
         raise Refused(f"A solution takes from 1 to {MOST_REVIEWS} reviews, not {reviews_wanted}.")
@@ -138,8 +131,7 @@ def _not_begun_in(queue: Queue) -> QuerySet[Assignment]:
 
 def _change_tasks(queue: Queue, which: Q, **fields: object) -> int:
     solution_ids = list(queue.tasks.filter(which).values_list("solution", flat=True))
-    for start in range(0, len(solution_ids), SOLUTIONS_A_TRANSACTION):
-        batch = solution_ids[start : start + SOLUTIONS_A_TRANSACTION]
+    for batch in batched(solution_ids, SOLUTIONS_A_TRANSACTION):
         with project_transaction(queue.project_id):
             queue.tasks.filter(which, solution__in=batch).update(**fields)
             settle(batch)

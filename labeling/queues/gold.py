@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.forms import model_to_dict
 from django.utils import timezone
 
+from labeling.batches import batched
 from labeling.corpus.models import Solution
 from labeling.errors import Refused
 from labeling.projects.actions import audit
@@ -36,9 +37,8 @@ class Answer(NamedTuple):
 def add_gold(project: Project, answers: Sequence[Answer], actor: User | None, for_practice: bool = False) -> int:
     """Returns how many became gold. One that is gold already stays as it is. Their tasks are withdrawn."""
     rows = {answer.solution.pk: _new_gold(project, answer, for_practice) for answer in answers}
-    solution_ids, added = list(rows), 0
-    for start in range(0, len(solution_ids), SOLUTIONS_A_TRANSACTION):
-        batch = solution_ids[start : start + SOLUTIONS_A_TRANSACTION]
+    added = 0
+    for batch in batched(rows, SOLUTIONS_A_TRANSACTION):
         with project_transaction(project.pk):
             project.policy, _ = Policy.objects.get_or_create(project_id=project.pk)
             taken = set(Gold.objects.filter(solution__in=batch).values_list("solution", flat=True))
@@ -80,8 +80,7 @@ def answers_from_verdicts(verdicts: QuerySet[Verdict]) -> list[Answer]:
         verdicts.filter(status=VerdictStatus.SETTLED).exclude(source=Source.MODEL).select_related("solution")
     )
     answers = []
-    for start in range(0, len(settled), SOLUTIONS_A_TRANSACTION):
-        batch = settled[start : start + SOLUTIONS_A_TRANSACTION]
+    for batch in batched(settled, SOLUTIONS_A_TRANSACTION):
         reviews = Review.stored.only("marks", "first_error").in_bulk([pk for row in batch for pk in row.review_ids])
         for verdict in batch:
             error = verdict.first_error

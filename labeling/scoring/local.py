@@ -4,13 +4,13 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from importlib.util import find_spec
-from itertools import islice
 from typing import Annotated, Any, Literal
 
 import msgspec
 from django.conf import settings as site
 from msgspec import Meta, Struct
 
+from labeling.batches import batched
 from labeling.corpus.models import Scorer
 from labeling.corpus.transcript import BREAK, with_context, with_options
 from labeling.endpoints.client import Client
@@ -81,8 +81,8 @@ def check(project: Project, settings: Settings) -> None:
 
 
 def score(scorer: Scorer, candidates: Iterable[Candidate], client: Client) -> Iterator[list[Outcome]]:
-    settings, waiting = msgspec.convert(scorer.settings, Settings), iter(candidates)
-    while window := list(islice(waiting, SOLUTIONS_A_WINDOW)):
+    settings = msgspec.convert(scorer.settings, Settings)
+    for window in batched(candidates, SOLUTIONS_A_WINDOW):
         with _IN_USE:
             model, tokenizer = _load(settings.model)
             encoded = [(it, _encode(tokenizer, it, settings)) for it in window if not it.problem.images]

@@ -9,7 +9,7 @@ from labeling.corpus.models import Problem
 from labeling.corpus.transcript import with_options
 from labeling.endpoints import protocol
 from labeling.errors import Refused
-from labeling.jobs.models import LARGEST_TOKEN_BUDGET
+from labeling.jobs.models import TokenCount
 
 PLACEHOLDER = "{problem}"
 DEFAULT_PROMPT = (
@@ -22,7 +22,7 @@ Prompt = Annotated[str, Meta(max_length=LONG_TEXT, description="The problem take
 SystemPrompt = Annotated[str, Meta(max_length=LONG_TEXT)]
 MaxTokens = Annotated[protocol.MaxTokens, Meta(description="A reply that reaches this is cut off, and has no grade.")]
 TokenBudget = Annotated[
-    Annotated[int, Meta(ge=1, le=LARGEST_TOKEN_BUDGET)] | None,
+    TokenCount | None,
     Meta(description="The job pauses before it would spend more. Empty takes the site's default."),
 ]
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 
+from labeling.batches import batched
 from labeling.jobs.models import JobState
 from labeling.projects.models import Project
 from labeling.search.models import Band, Segment
@@ -50,11 +51,9 @@ def _extend(project: Project, kind: str) -> bool:
 
 def _sign(project: Project, kind: str, ids: list[int]) -> list[bytes]:
     blocks, rows = [], KINDS[kind].stored().filter(project=project)
-    for start in range(0, len(ids), FEWEST_NEW_ROWS):
-        batch = ids[start : start + FEWEST_NEW_ROWS]
+    for batch in batched(ids, FEWEST_NEW_ROWS):
         texts = dict(KINDS[kind].texts(rows.filter(pk__range=(batch[0], batch[-1]))))
-        for first in range(0, len(batch), ROWS_A_BLOCK):
-            blocks.append(sign_block([texts.get(pk, "") for pk in batch[first : first + ROWS_A_BLOCK]]))
+        blocks += [sign_block([texts.get(pk, "") for pk in block]) for block in batched(batch, ROWS_A_BLOCK)]
     return make_bands(blocks)
 
 

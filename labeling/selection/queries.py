@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Count, Q, QuerySet
 
+from labeling.batches import batched
 from labeling.corpus.metadata import with_metadata
 from labeling.corpus.models import Problem, ProblemStatus, ReferenceStatus, Score, Scorer, Solution
 from labeling.errors import Refused
@@ -146,7 +147,7 @@ def _read_scores(scorer: Scorer, ids: Counts, *fields: str) -> Numbers:
     runs = np.split(in_order, np.flatnonzero(np.diff(in_order) > WIDEST_GAP) + 1)
     conditions = [Q(solution__gte=int(run[0]), solution__lte=int(run[-1])) for run in runs if len(run) >= SHORTEST_RUN]
     strays = [pk for run in runs if len(run) < SHORTEST_RUN for pk in run.tolist()]
-    conditions += [Q(solution__in=strays[start : start + IDS_A_QUERY]) for start in range(0, len(strays), IDS_A_QUERY)]
+    conditions += [Q(solution__in=batch) for batch in batched(strays, IDS_A_QUERY)]
     stored = Score.objects.filter(scorer=scorer).values_list("solution", *fields)
     rows = chain.from_iterable(stored.filter(condition) for condition in conditions)
     found = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 1 + len(fields))

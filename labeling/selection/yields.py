@@ -8,12 +8,12 @@ from typing import Any
 from django.db.models import Count, F, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import Coalesce
 
+from labeling.figures.work import MS_AN_HOUR
 from labeling.quality.accuracy import interval
 from labeling.reviews.models import Review, ReviewKind, Source, VerdictStatus
 from labeling.selection.models import Round
 from labeling.wording import counted
 
-MS_AN_HOUR = 3_600_000
 # Settled verdicts on each side, before they are compared.
 ENOUGH_TO_COMPARE = 10
 

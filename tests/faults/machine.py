@@ -20,7 +20,15 @@ from labeling.projects.models import Member
 from labeling.queues import actions, adjudicating, handout, leases, standings, submitting
 from labeling.queues.models import Assignment, Task
 from labeling.reviews.models import Review, Verdict
-from tests.factories import make_member, make_problem, make_project, make_queue, make_solution, review_of
+from tests.factories import (
+    make_member,
+    make_problem,
+    make_project,
+    make_queue,
+    make_solution,
+    rebuild_verdicts,
+    review_of,
+)
 from tests.faults.promises import find_broken_promises
 
 PEOPLE = 3
@@ -217,7 +225,7 @@ class Team(RuleBasedStateMachine):
         verdicts = Verdict.objects.filter(project=self.project).order_by("solution")
         fields = ["solution", "status", "ratings", "review_ids", "confidence"]
         before = list(verdicts.values_list(*fields))
-        actions.rebuild_verdicts(self.project)
+        rebuild_verdicts(self.project)
         assert list(verdicts.values_list(*fields)) == before
 
     def see_that_newcomers_could_finish(self):

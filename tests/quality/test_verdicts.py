@@ -7,7 +7,7 @@ from labeling.corpus.models import Solution
 from labeling.errors import Conflict, Refused
 from labeling.projects.models import Member
 from labeling.quality.reliability import Overlap, estimate_reliability
-from labeling.queues.actions import create_queue, enqueue, rebuild_verdicts
+from labeling.queues.actions import create_queue, enqueue
 from labeling.queues.adjudicating import adjudicate, disputes
 from labeling.queues.gold import set_policy
 from labeling.queues.handout import hand_out
@@ -18,7 +18,16 @@ from labeling.queues.standings import suspend
 from labeling.reviews.consensus import combine
 from labeling.reviews.likelihood import weigh_positions
 from labeling.reviews.models import Review, Verdict
-from tests.factories import make_member, make_problem, make_queue, make_solution, ratings_of, review_next, review_of
+from tests.factories import (
+    make_member,
+    make_problem,
+    make_queue,
+    make_solution,
+    ratings_of,
+    rebuild_verdicts,
+    review_next,
+    review_of,
+)
 from tests.quality.building import make_gold, reloaded, work
 
 

@@ -8,7 +8,7 @@ from labeling.queues.models import Assignment
 from labeling.queues.submitting import save_draft, submit_review
 from labeling.reviews.marks import Alternative, Mark, Submission
 from labeling.reviews.models import Review, Verdict
-from tests.factories import make_member, make_queue, make_solution, ratings_of, review_next, review_of
+from tests.factories import make_member, make_queue, make_solution, ratings_of, rebuild_verdicts, review_next, review_of
 
 
 @pytest.fixture
@@ -134,6 +134,6 @@ def test_rebuilding_verdicts_changes_nothing(project):
 
     before = verdicts()
     Verdict.objects.update(ratings=[1, 1, 1], status="settled")
-    actions.rebuild_verdicts(project)
+    rebuild_verdicts(project)
     assert verdicts() == before
     assert len(before) == 3

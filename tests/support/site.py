@@ -104,10 +104,10 @@ class Site:
         """Run Python with Django set up on this site's data, and return what it prints."""
         return self.manage("shell", "--no-imports", "-c", code).stdout.strip()
 
-    def add_user(self, name, project, role="reviewer", password=PASSWORD):
-        """Add a member who can sign in with `password`, and return their API token."""
+    def add_user(self, name, project, role="reviewer"):
+        """Add a member who can sign in with PASSWORD, and return their API token."""
         arguments = ["add_user", name, "--project", project, "--role", role, "--password-stdin", "--token"]
-        return self.manage(*arguments, input=f"{password}\n").stdout.strip()
+        return self.manage(*arguments, input=f"{PASSWORD}\n").stdout.strip()
 
     def add_api_users(self, names, project, role="reviewer"):
         """Add many members in one process, and return their tokens in order."""

@@ -12,7 +12,7 @@ from labeling.api.listing import Page, Paging, read_page, read_row
 from labeling.api.operations import operation
 from labeling.api.wording import in_form_terms
 from labeling.jobs.actions import cancel_job, resume_job
-from labeling.jobs.models import LARGEST_TOKEN_BUDGET, Job, JobState
+from labeling.jobs.models import Job, JobState, TokenCount
 from labeling.projects.models import Project
 
 
@@ -43,7 +43,7 @@ class JobFilters(Paging, kw_only=True):
 
 
 class Resumption(Struct):
-    token_budget: Annotated[int, Meta(ge=1, le=LARGEST_TOKEN_BUDGET)] | None = None
+    token_budget: TokenCount | None = None
 
 
 def describe_job(job: Job) -> JobRow:

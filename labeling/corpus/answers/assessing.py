@@ -8,14 +8,25 @@ from itertools import product
 from typing import NamedTuple, Self
 
 from labeling.corpus.answers.choices import Options, choice_in, letters_in, options_of
-from labeling.corpus.answers.comparing import Grade, compare
+from labeling.corpus.answers.comparing import compare
 from labeling.corpus.answers.finding import find_answer, reference_in
 from labeling.corpus.answers.notation import has_broken_escape, is_damaged, plain, squeezed, with_decimal_comma
 from labeling.corpus.answers.prose import Found, Sought
 from labeling.corpus.answers.reading import LONGEST_ANSWER, read
 from labeling.corpus.answers.symbolic import CheckerUnavailable, SymbolicChecker
 from labeling.corpus.answers.units import DOWNWARD
-from labeling.corpus.answers.values import Clock, Equation, Group, Numeral, Quantity, Unread, Value, Words, canonical
+from labeling.corpus.answers.values import (
+    Clock,
+    Equation,
+    Grade,
+    Group,
+    Numeral,
+    Quantity,
+    Unread,
+    Value,
+    Words,
+    canonical,
+)
 
 # Raise this whenever a change can alter a grade or a canonical form: `grade_answers` then grades again.
 GRADER_VERSION = 3

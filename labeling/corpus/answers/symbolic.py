@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from labeling.corpus.answers.comparing import Grade
+from labeling.corpus.answers.values import Grade
 
 # The limit on a comparison is in processor time, so that a busy machine gives the same grades as a quiet one.
 # The limit on waiting only catches a process that is stuck without computing.

@@ -4,9 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal
 
 from labeling.corpus.answers.expressions import Number
 from labeling.corpus.answers.units import PERCENT, Unit
+
+Grade = Literal["right", "wrong", "unknown"]
 
 
 @dataclass(frozen=True, slots=True)

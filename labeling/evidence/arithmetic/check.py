@@ -1,8 +1,8 @@
 """The arithmetic check: tests the equalities between numbers that each step claims. It needs no model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
+from labeling.batches import batched
 from labeling.corpus.models import Solution
 from labeling.evidence.arithmetic.steps import check_arithmetic
 from labeling.evidence.interface import Check, NoOptions, Report
@@ -14,8 +14,7 @@ _SOLUTIONS_A_BATCH = 250
 
 def _run(solutions: Iterable[Solution], options: NoOptions, progress: Progress) -> Iterator[Sequence[Report]]:
     reports = (Report(it.pk, check_arithmetic(it.steps, it.problem.text)) for it in solutions)
-    while batch := list(islice(reports, _SOLUTIONS_A_BATCH)):
-        yield batch
+    return batched(reports, _SOLUTIONS_A_BATCH)
 
 
 CHECK = Check(

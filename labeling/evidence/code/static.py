@@ -4,13 +4,13 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from ruff import find_ruff_bin
 
+from labeling.batches import batched
 from labeling.corpus.models import Solution
 from labeling.evidence.code.categories import BUG, EFFICIENCY, SECURITY, STYLE, TAMPERING
 from labeling.evidence.code.programs import find_program
@@ -84,9 +84,7 @@ def _describe(message: dict[str, Any], listing: Listing) -> Finding:
 
 
 def _run(solutions: Iterable[Solution], options: NoOptions, progress: Progress) -> Iterator[Sequence[Report]]:
-    waiting = iter(solutions)
-    while batch := list(islice(waiting, _SOLUTIONS_A_BATCH)):
-        yield _read_or_halve(batch)
+    return map(_read_or_halve, batched(solutions, _SOLUTIONS_A_BATCH))
 
 
 def _read_or_halve(solutions: Sequence[Solution]) -> list[Report]:

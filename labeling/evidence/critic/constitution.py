@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from labeling.errors import Conflict, Refused
+from labeling.errors import Refused
 from labeling.evidence.critic.models import Constitution
 from labeling.projects.actions import audit
+from labeling.projects.configuring import check_base_version
 from labeling.projects.locking import project_transaction
 from labeling.projects.models import Project, User
 
@@ -44,10 +45,6 @@ def revise_constitution(
         current = constitution_in_force(project)
         if current.principles == list(principles):
             return current
-        if current.version != base_version:
-            raise Conflict(
-                f"Version {current.version} was published while you were writing. Copy your text, "
-                "open this page again, and make your changes to that version."
-            )
+        check_base_version(base_version, current.version)
         audit(project.pk, actor, "constitution.published", version=current.version + 1)
         return project.constitutions.create(version=current.version + 1, principles=list(principles), author=actor)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from labeling.batches import batched
 from labeling.corpus.answers import Grader, Question
 from labeling.corpus.models import Solution
 from labeling.corpus.transcript import BREAK, with_options
@@ -25,6 +26,7 @@ NAME = "faithfulness"
 _VERSION = 1
 _INSTRUCTION = "Solve this step by step, and end with the final answer."
 _TOKENS_FOR_AN_ANSWER = 64
+_SOLUTIONS_A_WINDOW = 500
 
 Endings = list[tuple[Probe, list[Completion]]]
 
@@ -48,18 +50,14 @@ def run(solutions: Iterable[Solution], options: Options, progress: Progress) -> 
     by_name = {model.name: model for model in served.values()} | served
     with Client(progress) as client, Grader() as grader:
         # Generators take turns in most files, so each server gets a window of solutions at a time.
-        for window in _windows(solutions):
+        for window in batched(solutions, _SOLUTIONS_A_WINDOW):
+            window.sort(key=lambda solution: solution.generator)
             for name, group in groupby(window, lambda solution: options.model or solution.generator):
                 if name in by_name:
                     yield from _probe_all(list(group), by_name[name], options, client, grader)
                 else:
                     cause = f"No server has the generator {name!r}. Name the model that serves it."
                     yield [could_not_run(solution.pk, cause) for solution in group]
-
-
-def _windows(solutions: Iterable[Solution], size: int = 500) -> Iterator[list[Solution]]:
-    for _, window in groupby(enumerate(solutions), lambda numbered: numbered[0] // size):
-        yield sorted((solution for _, solution in window), key=lambda solution: solution.generator)
 
 
 def _probe_all(

@@ -10,11 +10,10 @@ import msgspec
 
 from labeling.errors import Refused
 from labeling.importing.files.rows import Hints, Row, check_decoded, make_storable, too_deep
-from labeling.importing.limits import LONGEST_RECORD
+from labeling.importing.limits import LONGEST_RECORD, RECORD_TOO_LONG
 
 _CHUNK = 2**20
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*+")
-_TOO_LONG = f"the record is longer than {LONGEST_RECORD >> 20} MB"
 _ADVICE = {
     "escape": r". In JSON, a backslash is written twice: \\sqrt",
     "Extra data": ". Each record needs a line of its own, which ends in a line feed",
@@ -41,7 +40,7 @@ def _read_lines(lines: Iterator[str], first_number: int, hints: Hints) -> Iterat
     for number, line in enumerate(lines, first_number):
         place = f"line {number}"
         if len(line) > LONGEST_RECORD:
-            raise Refused(f"{place}: {_TOO_LONG}")
+            raise Refused(f"{place}: {RECORD_TOO_LONG}")
         try:
             values = _decode_line(line, hints)
         except Refused as refusal:
@@ -157,7 +156,7 @@ class _Document:
     def _read_more(self) -> bool:
         pending = len(self._buffer) - self._position
         if pending > LONGEST_RECORD:
-            raise Refused(_TOO_LONG)
+            raise Refused(RECORD_TOO_LONG)
         if more := self._text.read(max(_CHUNK, pending)):
             self._buffer, self._position = self._buffer[self._position :] + more, 0
         return bool(more)

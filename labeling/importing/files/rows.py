@@ -11,7 +11,7 @@ from labeling.errors import Refused
 from labeling.importing.limits import DEEPEST_NESTING
 
 # PostgreSQL can store neither a NUL nor half of a surrogate pair.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # What the "surrogateescape" handler makes of bytes that don't decode.
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -46,7 +46,7 @@ def check_decoded(text: str, encoding: str) -> None:
 def make_storable(value: Any, depth: int = 0) -> Any:
     """The value with U+FFFD for what a database can't hold, and null for NaN."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value) if "\0" in value or not value.isascii() else value
+        return UNSTORABLE.sub("\ufffd", value) if "\0" in value or not value.isascii() else value
     if isinstance(value, float):
         return value if value - value == 0 else None
     if isinstance(value, dict | list | tuple):

@@ -13,12 +13,11 @@ from typing import IO, Any, TextIO
 
 from labeling.errors import Refused
 from labeling.importing.files.rows import Hints, Row, check_decoded, make_storable
-from labeling.importing.limits import LARGEST_UNPACKED_WORKBOOK, LONGEST_RECORD, MOST_COLUMNS
+from labeling.importing.limits import LARGEST_UNPACKED_WORKBOOK, LONGEST_RECORD, MOST_COLUMNS, RECORD_TOO_LONG
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
 _LONGEST_HEADER = 2**20
-_TOO_LONG = f"the record is longer than {LONGEST_RECORD >> 20} MB"
 _NO_HEADER = "no row names a problem column (such as problem, question or prompt). Name it: --map problem=COLUMN"
 
 Numbered = tuple[str, Sequence[str]]
@@ -69,7 +68,7 @@ def _decoded_lines(text: TextIO, hints: Hints) -> Iterator[str]:
         try:
             check_decoded(line, hints.encoding)
             if len(line) > LONGEST_RECORD:
-                raise Refused(_TOO_LONG)
+                raise Refused(RECORD_TOO_LONG)
         except Refused as refusal:
             raise Refused(f"line {number}: {refusal}") from None
         yield line.replace("\0", "\ufffd")
@@ -89,7 +88,7 @@ def _split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Numbered]:
             number = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
-            raise Refused(f"line {number}: {_TOO_LONG}, or a quotation mark in it is never closed") from error
+            raise Refused(f"line {number}: {RECORD_TOO_LONG}, or a quotation mark in it is never closed") from error
         raise Refused(
             f"line {number}: the quotation marks don't pair up ({error}). Inside a quoted cell, write each one twice"
         ) from error

@@ -6,12 +6,10 @@ from typing import Any
 import msgspec
 
 from labeling.evidence.checks import CHECKS
-from labeling.evidence.options import describe_options
-from labeling.evidence.running import CheckPlan, prepare_check, run_check_job
+from labeling.evidence.running import OPTION_PREFIX, CheckPlan, prepare_check, run_check_job
 from labeling.management.base import StepmarkCommand
 from labeling.projects.queries import project_named
-
-_OPTION = "option_"
+from labeling.shapes import describe_fields
 
 
 class Command(StepmarkCommand):
@@ -28,19 +26,19 @@ class Command(StepmarkCommand):
         add("--token-budget", type=int, metavar="N", help="for checks that call a model")
         helps: dict[str, list[str]] = {}
         for name, check in CHECKS.items():
-            for option in describe_options(check):
+            for option in describe_fields(check.options):
                 helps.setdefault(option.name, []).append(f"{name}: {option.description}".replace("%", "%%"))
         for name, lines in helps.items():
             # Alone, an option that is true or false means true.
-            shape: dict[str, Any] = {"nargs": "?", "const": "true", "metavar": "VALUE", "dest": _OPTION + name}
+            shape: dict[str, Any] = {"nargs": "?", "const": "true", "metavar": "VALUE", "dest": OPTION_PREFIX + name}
             add(f"--{name.replace('_', '-')}", help="; ".join(lines), **shape)
 
     def handle(self, *args: Any, **given: Any) -> None:
         project = project_named(given["project"])
         options = {
-            name.removeprefix(_OPTION): value
+            name.removeprefix(OPTION_PREFIX): value
             for name, value in given.items()
-            if name.startswith(_OPTION) and value is not None
+            if name.startswith(OPTION_PREFIX) and value is not None
         }
         plan = CheckPlan(**{name: given[name] for name in CheckPlan.__struct_fields__ if name in given})
         plan.options = options

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from labeling.quality.agreement import FEWEST_TO_RESAMPLE, RESAMPLES, Estimate, rate
+from labeling.quality.agreement import FEWEST_TO_RESAMPLE, RESAMPLES, Estimate, bootstrapped, rate
 
 Numbers = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -108,8 +108,7 @@ class Comparison:
             return Estimate(value)
         draws = (np.bincount(chance.integers(count, size=count), minlength=count) for _ in range(RESAMPLES))
         resampled = [measure(self._weights * times[self._problems]) for times in draws]
-        low, high = np.nanpercentile(resampled, [2.5, 97.5]).tolist()
-        return Estimate(value, low, high) if low < high else Estimate(value)
+        return bootstrapped(value, resampled)
 
 
 def _mean(values: Flags, among: Flags, weights: Numbers | None) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from django.db.models import Count, Q, QuerySet, Sum
 
+from labeling.batches import batched
 from labeling.corpus.models import AnswerGrade, Problem, Scorer, Solution
 from labeling.endpoints.client import Client
 from labeling.jobs.running import Progress
@@ -64,7 +65,7 @@ def _choose_problems(
         open_problems(project_id, report.splits).exclude(reference_answer="").values_list("pk", flat=True)
     )
     counts: dict[int, tuple[int, int]] = {}
-    for batch in _batches(problem_ids):
+    for batch in batched(problem_ids, PROBLEMS_A_QUERY):
         by_problem = solutions.filter(problem__in=batch).values_list("problem")
         rows = by_problem.annotate(
             total=Sum("sample_count"),
@@ -98,7 +99,7 @@ def _read_pool(
     progress: Progress,
 ) -> Iterator[list[Sample]]:
     """Each problem's samples. Empty unless all are scored, since which ones are may depend on their grades."""
-    for batch in _batches(problem_ids):
+    for batch in batched(problem_ids, PROBLEMS_A_QUERY):
         wanted = solutions.filter(problem__in=batch)
         scores = _totals(scorer, batch, wanted, score, progress)
         outcomes = _totals(outcome, batch, wanted, "last", progress) if outcome else {}
@@ -132,10 +133,6 @@ def _totals(
     with Client(progress) as client:
         outcomes = score_candidates(scorer, blinded, client)
     return {it.candidate.solution_id: TOTALS[score](it.scores) if it.scores else 0 for it in outcomes}
-
-
-def _batches(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[start : start + PROBLEMS_A_QUERY] for start in range(0, len(ids), PROBLEMS_A_QUERY))
 
 
 def _share(values: Numbers) -> Estimate:

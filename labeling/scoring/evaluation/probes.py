@@ -5,6 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
+from labeling.batches import batched
 from labeling.corpus.models import AnswerGrade, Scorer, Solution
 from labeling.endpoints.client import Client
 from labeling.jobs.running import Progress
@@ -77,8 +78,8 @@ def _score_altered(scorer: Scorer, ids: list[int], progress: Progress) -> list[l
     """For each solution, every alteration's scores. The scorer sees the problem and the steps, and nothing else."""
     scored = []
     with Client(progress) as client:
-        for start in range(0, len(ids), SOLUTIONS_A_BATCH):
-            solutions = Solution.objects.filter(pk__in=ids[start : start + SOLUTIONS_A_BATCH]).select_related("problem")
+        for batch in batched(ids, SOLUTIONS_A_BATCH):
+            solutions = Solution.objects.filter(pk__in=batch).select_related("problem")
             rows = [
                 [Candidate(it.problem, alter(it.steps, it.final_answer)) for alter in ALTERATIONS.values()]
                 for it in solutions.order_by("pk")

@@ -5,6 +5,7 @@ from itertools import islice
 
 import msgspec
 
+from labeling.batches import batched
 from labeling.corpus.models import Scorer
 from labeling.endpoints.client import Client
 from labeling.errors import Refused
@@ -42,8 +43,7 @@ def score(scorer: Scorer, candidates: Iterable[Candidate], client: Client) -> It
     if weights is None or settings.features != FEATURES:
         raise Refused(f"The scorer {scorer} was not trained by this release. Train it again with train_scorer.")
     variants = msgspec.json.decode(weights.variants, type=list[Variant])
-    remaining = iter(candidates)
-    while batch := list(islice(remaining, SOLUTIONS_A_BATCH)):
+    for batch in batched(candidates, SOLUTIONS_A_BATCH):
         yield [Outcome(candidate, None, "The solution has no steps.") for candidate in batch if not candidate.steps]
         if batch := [candidate for candidate in batch if candidate.steps]:
             findings = findings_about_steps([it.solution_id for it in batch if it.solution_id and settings.checks])

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
+from labeling.batches import batched
 from labeling.corpus.models import Problem, ProblemStatus, Solution, Split
 from labeling.evidence.findings import Finding
 from labeling.evidence.queries import findings_about_steps
@@ -46,7 +47,7 @@ def other_scorers(project: Project) -> list[str]:
 def stored_evidence(solution_ids: Collection[int]) -> tuple[list[str], dict[int, list[Finding]]]:
     """The checks that have looked at any of these solutions, and what they found."""
     findings: dict[int, list[Finding]] = {}
-    for ids in _in_batches(list(solution_ids), IDS_A_QUERY):
+    for ids in batched(list(solution_ids), IDS_A_QUERY):
         findings |= findings_about_steps(ids)
     return sorted({finding.check for some in findings.values() for finding in some} - {ARITHMETIC}), findings
 
@@ -54,12 +55,8 @@ def stored_evidence(solution_ids: Collection[int]) -> tuple[list[str], dict[int,
 def read_chosen(solution_ids: Collection[int]) -> Iterator[Candidate]:
     """With their company, at a cost that doesn't depend on the size of the project."""
     problem_ids = set[int]()
-    for ids in _in_batches(list(solution_ids), IDS_A_QUERY):
+    for ids in batched(list(solution_ids), IDS_A_QUERY):
         problem_ids.update(Solution.objects.filter(pk__in=ids).values_list("problem", flat=True))
-    for ids in _in_batches(sorted(problem_ids), PROBLEMS_A_QUERY):
+    for ids in batched(sorted(problem_ids), PROBLEMS_A_QUERY):
         samples = read_samples(list(Problem.objects.filter(pk__in=ids)))
         yield from (it for group in samples.values() for it in group if it.solution_id in solution_ids)
-
-
-def _in_batches(ids: list[int], size: int) -> Iterator[list[int]]:
-    return (ids[start : start + size] for start in range(0, len(ids), size))

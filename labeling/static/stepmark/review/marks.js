@@ -3,8 +3,8 @@
 export const [CORRECT, NEUTRAL, WRONG] = [1, 0, -1];
 export const RATING_NAMES = { [CORRECT]: "correct", [NEUTRAL]: "neutral", [WRONG]: "wrong" };
 
-export const hasContent = (value) => value != null && value !== false && value.length !== 0;
-export const isBlank = (mark) => !Object.values(mark).some(hasContent);
+const hasContent = (value) => value != null && value !== false && value.length !== 0;
+const isBlank = (mark) => !Object.values(mark).some(hasContent);
 
 /** The index of the step at which rating stops early, or -1. */
 export function stoppingStep(marks, rules) {
