@@ -11,7 +11,7 @@ from benchmarks.databases import SERVER, discard, kept_folder
 from tests.support.site import ROOT
 
 # These make their own data, and run at a million only when --sizes asks for it.
-FROM_EMPTY = ["importing", "exporting", "transfers", "review_loop"]
+FROM_EMPTY = ["importing", "exporting", "transfers", "commands", "review_loop"]
 # These share one filled database of each size.
 ON_A_LARGE_PROJECT = ["admin_pages", "dashboards", "search", "api", "handout", "selection", "evaluation"]
 PARTS = FROM_EMPTY + ON_A_LARGE_PROJECT

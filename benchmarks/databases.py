@@ -39,10 +39,14 @@ def point_at(folder):
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
 
 
-def create(folder):
+def create_empty(folder):
     discard(folder)
     execute_on_server(f"CREATE DATABASE {database_in(folder)}")
     point_at(folder)
+
+
+def create(folder):
+    create_empty(folder)
     subprocess.run([*MANAGE, "migrate", "--verbosity=0"], check=True)
 
 

@@ -8,20 +8,10 @@ import os
 from tempfile import TemporaryDirectory
 
 from benchmarks.databases import large_project
-from benchmarks.review_loop import report, without_pause
+from benchmarks.review_loop import time_each_door
 from tests.support.site import Site
 
 SECONDS = 5
-
-
-def measure(project, site):
-    from labeling.projects.actions import issue_token
-
-    team = project.members.filter(role="reviewer").order_by("pk")
-    tokens, most = [issue_token(member.user) for member in team[:17]], project.solutions.count() // 2000 + 2
-    without_pause(site, tokens, 2, 2, project.slug)
-    report("One reviewer", *without_pause(site, tokens[:1], SECONDS, 5 * most, project.slug))
-    report("16 with no pause", *without_pause(site, tokens[1:], SECONDS, most, project.slug))
 
 
 if __name__ == "__main__":
@@ -30,4 +20,4 @@ if __name__ == "__main__":
         served = Site(folder, env={"DATABASE_URL": ""})
         served.env |= {name: os.environ[name] for name in ("DATABASE_URL", "STEPMARK_DATA_DIR")}
         with served:
-            measure(large, served)
+            time_each_door(served, large.slug, SECONDS, large.solutions.count() // 100)

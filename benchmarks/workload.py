@@ -20,7 +20,7 @@ STEP_FORMS = [
 
 
 def make_records(size, content="steps"):
-    """`content` adds "labels", "reviews" or "answers" (with scores), or leaves the steps "unsplit"."""
+    """`content` adds "labels", or "reviews" and "answers" (with scores), or leaves the steps "unsplit"."""
     for index in range(size):
         dice = random.Random(index)
         problem = index // SOLUTIONS_A_PROBLEM
@@ -36,9 +36,9 @@ def make_records(size, content="steps"):
         }
         if content == "labels":
             record["ratings"] = [1, 1, 1, 1, -1, None, None, None]
-        if content == "reviews":
+        if "reviews" in content:
             record["reviews"] = [{"reviewer": "r-0", "source": "human", "marks": draw_marks(dice)}]
-        if content == "answers":
+        if "answers" in content:
             steps[-1] += rf" The answer is $\boxed{{{problem + dice.randrange(3)}}}$."
             record |= {"reference_answer": str(problem), "scores": {"prm": [dice.random() for _ in steps]}}
         if content == "unsplit":
