@@ -51,7 +51,7 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         compiler.as_sql = lambda: (sql, _bind(parameters, values))
         rows: Any = template.all()
         rows.query.get_compiler = lambda *_, **__: compiler
-        with _planned_once():
+        with planned_once():
             return list(rows)
 
     return run
@@ -71,7 +71,7 @@ def prepared_update(build: Callable[Arguments, Change]) -> Callable[Arguments, i
     @wraps(build)
     def run(*values: Any, **shape: Any) -> int:
         sql, parameters = compile_once(len(values), **shape)
-        with _planned_once(), connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        with planned_once(), connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             cursor.execute(sql, _bind(parameters, values))
             return int(cursor.rowcount)
 
@@ -79,7 +79,7 @@ def prepared_update(build: Callable[Arguments, Change]) -> Callable[Arguments, i
 
 
 @contextmanager
-def _planned_once() -> Iterator[None]:
+def planned_once() -> Iterator[None]:
     """Have PostgreSQL keep the plan. Django binds values in the client, and the server then plans every query anew."""
     connection = connections[DEFAULT_DB_ALIAS]
     if connection.vendor != "postgresql":

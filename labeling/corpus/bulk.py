@@ -1,11 +1,13 @@
-"""Writing many rows at once, at about twice the rate of `bulk_create`. The only module that writes SQL for it."""
+"""Writing rows at about twice the rate of `bulk_create` and `save`. The only module that writes SQL for it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
 from django.db import connection, models
+
+from labeling.prepared import planned_once
 
 _KEYS_A_QUERY = 500
 _encode = msgspec.json.encode
@@ -16,17 +18,24 @@ def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable
     given = _fields_named(model, fields)
     rest = [field for field in model._meta.concrete_fields if field not in given and not field.primary_key]
     defaults = [_adapter(field)(field.get_default()) for field in rest]
-    table = connection.ops.quote_name(model._meta.db_table)
-    columns = ", ".join(map(_column, given + rest))
     values = (row + defaults for row in _adapted(given, rows))
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+            statement = f"COPY {_table_with(model, given + rest)} FROM STDIN"
+            with connection.wrap_database_errors, cursor.copy(statement) as copy:
                 for row in values:
                     copy.write_row(row)
         else:
-            marks = ", ".join(["%s"] * (len(given) + len(rest)))
-            cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", list(values))
+            cursor.executemany(_insert_into(model, given + rest), list(values))
+
+
+def insert_row(row: models.Model) -> None:
+    """As `save` does for a new row, with its SQL built and planned once."""
+    statement, fields = _insert_statement(type(row))
+    with planned_once(), connection.cursor() as cursor:
+        cursor.execute(statement, [adapt(getattr(row, name)) for name, adapt in fields])
+        pk = cursor.fetchone()[0] if cursor.description else cursor.lastrowid
+    row.pk, row._state.adding, row._state.db = row.pk or pk, False, connection.alias
 
 
 def update_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -85,6 +94,21 @@ def refresh_statistics(*tables: type[models.Model]) -> None:
         names = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in tables)
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE (SKIP_LOCKED) {names}")
+
+
+@cache
+def _insert_statement(model: type[models.Model]) -> tuple[str, list[tuple[str, Callable[[Any], Any]]]]:
+    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+    returning = f" RETURNING {_column(model._meta.pk)}" if connection.vendor == "postgresql" else ""
+    return _insert_into(model, fields) + returning, [(field.attname, _adapter(field)) for field in fields]
+
+
+def _insert_into(model: type[models.Model], fields: Sequence["models.Field[Any, Any]"]) -> str:
+    return f"INSERT INTO {_table_with(model, fields)} VALUES ({', '.join(['%s'] * len(fields))})"
+
+
+def _table_with(model: type[models.Model], fields: Sequence["models.Field[Any, Any]"]) -> str:
+    return f"{connection.ops.quote_name(model._meta.db_table)} ({', '.join(map(_column, fields))})"
 
 
 def _fields_named(model: type[models.Model], names: Sequence[str]) -> list["models.Field[Any, Any]"]:

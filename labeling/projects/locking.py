@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import connection, transaction
 
+from labeling.prepared import planned_once
+
 # Statistics can't keep up with a queue, and a plan that reads a whole table stays in use as that table grows.
 _BY_INDEX = "".join(
     f", set_config('{name}', 'off', true)"
@@ -24,7 +26,7 @@ def project_transaction(project_id: int, *, few_rows: bool = False) -> Iterator[
     """
     with _waiting_in_line(), transaction.atomic():
         if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
+            with planned_once(), connection.cursor() as cursor:
                 cursor.execute(f"SELECT pg_advisory_xact_lock(%s){_BY_INDEX if few_rows else ''}", [project_id])
         yield
 

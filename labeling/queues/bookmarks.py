@@ -46,7 +46,7 @@ def queues_with_work(member: Member) -> list[tuple[Queue, int]]:
 
 def reopen(slots: QuerySet[Slot]) -> None:
     # Whoever loses a lease may take the task's other slots again.
-    Slot.objects.filter(task__in=slots.values("task")).update(opened_at=timezone.now())
+    Slot.objects.filter(task__in=list(slots.values_list("task", flat=True))).update(opened_at=timezone.now())
     slots.update(state=SlotState.OPEN, assignment=None)
 
 

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import QuerySet, Subquery
 from django.utils import timezone
 
+from labeling.corpus.bulk import insert_row
 from labeling.corpus.models import Solution
 from labeling.errors import Conflict
 from labeling.prepared import Change, prepared_update
@@ -171,7 +172,10 @@ def _hold(
     assignment.lease_minutes = minutes
     assignment.expires_at = now + timedelta(minutes=minutes)
     assignment.started_at = assignment.started_at or (now if start else None)
-    assignment.save()
+    if assignment._state.adding:
+        insert_row(assignment)
+    else:
+        assignment.save()
     return assignment
 
 

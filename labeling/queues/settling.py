@@ -36,9 +36,12 @@ def settle(solution_ids: Collection[int]) -> None:
     """Derive these solutions' verdicts, and give their tasks the slots they need. Needs project_transaction."""
     reviews = defaultdict(list)
     facts = {}
+    without_verdict = set()
     for review in _current_reviews(solution_ids := list(solution_ids)):
         reviews[review.solution_id].append(review)
         facts[review.solution_id] = (review.step_count, review.grade, review.hidden_under)
+        if review.verdict_id is None:
+            without_verdict.add(review.solution_id)
     tasks = {task.solution_id: task for task in _tasks(solution_ids)}
     slots = defaultdict(list)
     for slot in _slots([task.pk for task in tasks.values()]):
@@ -57,7 +60,7 @@ def settle(solution_ids: Collection[int]) -> None:
             verdicts.append(verdict)
         if task:
             new_slots += _balance(task, task.rule, slots[task.pk], team, verdict)
-    replace_verdicts(solution_ids, verdicts)
+    replace_verdicts(set(solution_ids) - without_verdict, verdicts)
     if new_slots:
         insert_rows(Slot, ["task", "number", "queue", "problem", "position"], new_slots)
 
@@ -76,6 +79,7 @@ def _current_reviews(solution_ids: list[int]) -> QuerySet[Any]:
     current = Review.objects.filter(solution__in=solution_ids, is_current=True).select_related("member")
     # The verdict on a claim is hidden with the claim.
     current = current.annotate(hidden_under=Case(When(solution__origin__holds_claims=True, then="solution__origin")))
+    current = current.annotate(verdict_id=F("solution__verdict"))
     return current.annotate(step_count=F("solution__step_count"), grade=F("solution__answer_grade")).order_by("pk")
 
 

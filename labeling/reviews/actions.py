@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 
 import msgspec
 
-from labeling.corpus.bulk import insert_rows
+from labeling.corpus.bulk import insert_row, insert_rows
 from labeling.corpus.models import Solution
 from labeling.projects.models import Member, Project, RatingMode
 from labeling.reviews.marks import Rules, Submission, check_submission, first_error
@@ -41,7 +42,7 @@ def append_review(
             alternative["text"] = text
     if previous:
         Review.stored.filter(pk=previous.pk).update(is_current=False)
-    return Review.stored.create(
+    review = Review(
         project=project,
         solution=solution,
         member=member,
@@ -60,9 +61,15 @@ def append_review(
         digest=digest_submission(submission),
         **fields,
     )
+    insert_row(review)
+    return review
 
 
 def replace_verdicts(solution_ids: Collection[int], verdicts: Sequence[Verdict]) -> None:
-    Verdict.stored.filter(solution_id__in=solution_ids).delete()
-    rows = ([getattr(verdict, name) for name in _VERDICT_FIELDS] for verdict in verdicts)
-    insert_rows(Verdict, _VERDICT_FIELDS, rows)
+    """Delete the verdicts that these solutions have, and store the new ones."""
+    if solution_ids:
+        Verdict.stored.filter(solution_id__in=solution_ids).delete()
+    if len(verdicts) == 1:
+        insert_row(verdicts[0])
+    else:
+        insert_rows(Verdict, _VERDICT_FIELDS, map(attrgetter(*_VERDICT_FIELDS), verdicts))
