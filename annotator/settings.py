@@ -105,7 +105,8 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
 ]
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "labeling.projects.sessions.ModelBackend"]
+SESSION_ENGINE = "labeling.projects.sessions"
 # `serve` speaks no TLS, and has its port to itself, so https or a prefix means that a proxy stands in front of it.
 PROXIES = read_number("STEPMARK_PROXIES", 1 if ADDRESS.scheme == "https" or ADDRESS.prefix else 0, least=0)
 AXES_HANDLER = "labeling.projects.throttling.SignInLimits"

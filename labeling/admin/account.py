@@ -127,7 +127,7 @@ def reset_password(request: HttpRequest, secret: str) -> HttpResponseBase:
 
 
 def _sign_in(request: HttpRequest, user: User) -> None:
-    login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    login(request, user, backend="labeling.projects.sessions.ModelBackend")
 
 
 def _spent(request: HttpRequest, refusal: Refused) -> HttpResponse:

@@ -25,7 +25,7 @@ from labeling.pages.standing import describe_standing
 from labeling.projects.models import Member
 from labeling.queues.blind import blind_view
 from labeling.queues.handout import hand_out, keep_working
-from labeling.queues.models import Assignment
+from labeling.queues.models import Assignment, AssignmentState
 from labeling.reviews.actions import rules_of
 from labeling.reviews.marks import LONGEST_TEXT
 
@@ -64,10 +64,13 @@ def refill_hand(request: HttpRequest, slug: str) -> HttpResponse:
     """`current` is on the reviewer's screen, `resume` has work in their browser, and `have` lists its sheets."""
     member = access.member(request.user, slug, access.REVIEWERS)
     current = _own_assignments(request, member, "current")
+    is_alone = bool(request.POST.get("only"))
     for assignment in current:
-        keep_working(assignment)
-        assignment.refresh_from_db(fields=["state", "revision", "draft", "draft_version"])
-    held = [] if request.POST.get("only") else hand_out(member, AHEAD)
+        # For one that is held, the hand-out does as much in its own transaction.
+        if is_alone or assignment.state != AssignmentState.HELD:
+            keep_working(assignment)
+            assignment.refresh_from_db(fields=["state", "revision", "draft", "draft_version"])
+    held = [] if is_alone else hand_out(member, AHEAD, on_screen=current)
     resumed = [*current, *_own_assignments(request, member, "resume")]
     return render(
         request, "pages/review/hand.html", _describe_hand(member, held, resumed, request.POST.getlist("have"), AHEAD)

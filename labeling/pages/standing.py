@@ -7,6 +7,7 @@ from django.template.loader import render_to_string
 from labeling.evidence.second_looks.queries import has_second_look
 from labeling.projects.models import Member
 from labeling.quality.models import Stage
+from labeling.quality.queries import unread_feedback
 from labeling.quality.wording import name_errors
 from labeling.queues.models import Assignment
 from labeling.queues.progress import ended_a_passed_screening, practice_attempt, progress_of
@@ -17,8 +18,7 @@ def describe_standing(member: Member, has_work: bool) -> dict[str, Any]:
     """`banner` stands above the solution. `halt` names the reason why there is none."""
     progress = progress_of(member)
     if progress is None:
-        unread = member.feedback.filter(seen_at=None).exists()
-        news = ["The lead has left you feedback. Read it in My reviews."] if unread else []
+        news = ["The lead has left you feedback. Read it in My reviews."] if unread_feedback(member.pk) else []
         news += ["A second look waits for you in My reviews."] if has_second_look(member.pk) else []
         return {"banner": " ".join(news), "halt": ""}
     if progress.stage == Stage.FAILED:

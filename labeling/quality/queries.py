@@ -2,9 +2,10 @@
 
 from django.db.models import Count, F, Q, QuerySet
 
+from labeling.prepared import prepared
 from labeling.projects.models import Member, Project
 from labeling.quality.accuracy import Result
-from labeling.quality.models import Attempt, Gold, Policy, Stage, Standing
+from labeling.quality.models import Attempt, Feedback, Gold, Policy, Stage, Standing
 
 # Gold is probably wrong once this many good reviewers have missed it, and they are most of those who tried.
 DOUBTING_MISSES = 3
@@ -15,6 +16,11 @@ GOOD_ENOUGH = 0.8
 def policy_of(project: Project) -> Policy:
     """The defaults, unsaved, for a project that has no row."""
     return getattr(project, "policy", None) or Policy(project_id=project.pk)
+
+
+@prepared
+def unread_feedback(member_id: int) -> QuerySet[Feedback, int]:
+    return Feedback.objects.filter(member=member_id, seen_at=None).values_list("pk", flat=True)[:1]
 
 
 def counted(path: str = "") -> Q:

@@ -1,6 +1,7 @@
 """Choosing what a reviewer works on next."""
 
-from datetime import timedelta
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
 
@@ -28,16 +29,18 @@ MOST_AHEAD = 8
 TRIAL_LEASE_MINUTES = 30
 
 
-def hand_out(member: Member, ahead: int = 0) -> list[Assignment]:
+def hand_out(member: Member, ahead: int = 0, on_screen: Collection[Assignment] = ()) -> list[Assignment]:
     """All that a member holds, oldest first, topped up to one assignment to work on and `ahead` to follow it.
 
-    The first counts as started. The others only wait in the browser, and go to anyone who has nothing else to do.
+    The first counts as started, as do those `on_screen`. The others only wait in the browser, and go to anyone who has
+    nothing else to do.
     """
     if member.suspended_at:
         return []
     with project_transaction(member.project_id, few_rows=True):
         held = held_by(member.pk)
         renew(held)
+        _start(assignment for assignment in held if assignment in on_screen)
         wanted = 1 + min(ahead, MOST_AHEAD)
         standing = standing_of(member)
         if standing and standing.stage != Stage.WORKING:
@@ -48,9 +51,7 @@ def hand_out(member: Member, ahead: int = 0) -> list[Assignment]:
             held += _lease_open_slots(member, standing, wanted - len(held), start=not held)
             while not held and _free_a_slot_for(member):
                 held = _lease_open_slots(member, standing, 1, start=True)
-        if held and held[0].started_at is None:
-            held[0].started_at = timezone.now()
-            held[0].save(update_fields=["started_at"])
+        _start(held[:1])
     return held
 
 
@@ -62,10 +63,22 @@ def keep_working(assignment: Assignment) -> bool:
         if assignment.state == AssignmentState.LAPSED:
             if member.suspended_at or not _resume(assignment):
                 return False
-        elif assignment.started_at is None:
-            Assignment.objects.filter(pk=assignment.pk).update(started_at=timezone.now())
+        else:
+            _start([assignment])
         renew(list(member.assignments.filter(state=AssignmentState.HELD).defer("draft")))
     return True
+
+
+def _start(assignments: Iterable[Assignment]) -> None:
+    for assignment in assignments:
+        if assignment.started_at is None:
+            assignment.started_at = timezone.now()
+            _set_start(assignment.pk, assignment.started_at)
+
+
+@prepared_update
+def _set_start(assignment_id: UUID, now: datetime) -> Change:
+    return Assignment.objects.filter(pk=assignment_id), {"started_at": now}
 
 
 def _resume(assignment: Assignment) -> bool:
