@@ -1,7 +1,7 @@
 """The admin's lists and pages in a large project."""
 
 from benchmarks.databases import large_project
-from benchmarks.timing import Visitor
+from benchmarks.timing import Visitor, time_call
 
 PAGES = [
     *("", "queues/", "queues/7/", "people/", "people/2/", "imports/", "imports/1/", "jobs/", "audit/", "reports/"),
@@ -32,4 +32,10 @@ SOLUTION_QUERIES = [
 if __name__ == "__main__":
     with large_project(__doc__) as project:
         lead = Visitor(project, "lead", f"/admin/projects/{project.slug}/")
+        from labeling.tasks import count_dashboards
+
+        project.stored_boards.all().delete()
+        for page in PAGES:
+            lead.get(page)
+        time_call("a worker's count for these pages", count_dashboards, runs=1)
         lead.time(*PAGES, *(f"solutions/?{query}" for query in SOLUTION_QUERIES))

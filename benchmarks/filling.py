@@ -153,8 +153,8 @@ def add_assignments():
     rows = [(uuid.uuid4(), *row) for row in Review.objects.values_list("member", "solution", "created_at", *task)]
     insert_rows(
         Assignment,
-        ["id", "member", "solution", "leased_at", "state", "revision"],
-        ((*row[:4], "submitted", 1) for row in rows),
+        ["id", "member", "solution", "leased_at", "first_leased_at", "state", "revision"],
+        ((*row[:4], row[3] - timedelta(minutes=20), "submitted", 1) for row in rows),
     )
     insert_rows(
         Slot,

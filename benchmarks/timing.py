@@ -1,5 +1,6 @@
 """Timing a command with its memory, and a request or another call in this process."""
 
+import gc
 import json
 import os
 import statistics
@@ -90,4 +91,6 @@ class Visitor:
         """After one request that isn't timed, in which templates and libraries load."""
         for path in paths:
             self.get(path)
+            # As `serve` does once it has loaded them.
+            gc.freeze()
             time_call(path or "(overview)", lambda path=path: self.get(path), runs)

@@ -69,7 +69,7 @@ def keep_weights_current() -> None:
 @shared_task
 def count_dashboards() -> None:
     # Commands import this module too, and shouldn't wait for the admin to load.
-    from labeling.admin.dashboards.serving import count_board
+    from labeling.admin.counting import count_board
 
     count_wanted_boards(count_board)
 

@@ -1,6 +1,7 @@
 """The web server: gunicorn, on a socket that is opened before anything slow happens."""
 
 import errno
+import gc
 import ipaddress
 import socket
 from importlib import import_module
@@ -62,6 +63,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         self.application = import_module("annotator.wsgi").application
         # Importing every view before the fork spares each process a slow first request.
         get_resolver().reverse_dict  # noqa: B018
+        gc.freeze()
         super().__init__()
 
     def load_config(self) -> None:

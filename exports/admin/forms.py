@@ -10,6 +10,7 @@ from exports.export import Export
 from exports.formats import FORMATS
 from exports.options import DEFAULT_MARKER, ExportOptions, parse_options
 from labeling.admin.fields import optional_choice
+from labeling.corpus.queries import names_in
 from labeling.importing.uploads import files_of, keep_upload
 from labeling.projects.models import Project
 
@@ -97,8 +98,7 @@ class ExportForm(forms.Form):
         self.fields["snapshot"] = optional_choice("Verdicts", {"": "As they are now"} | {name: name for name in names})
         self._offer("rounds", project.rounds.order_by("-number").values_list("number", flat=True))
         self._offer("domains", project.problems.order_by("domain").values_list("domain", flat=True).distinct())
-        solutions = project.solutions.order_by("generator")
-        self._offer("generators", solutions.values_list("generator", flat=True).distinct())
+        self._offer("generators", names_in(project.solutions.all(), "generator"))
         if self.is_bound:
             self._keep_uploads()
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 
@@ -16,18 +16,19 @@ from labeling.admin.settings_form import input_for
 from labeling.admin.site import ProjectRequest, site
 from labeling.admin.solution import SOLUTION_PANELS
 from labeling.corpus.models import Solution
+from labeling.corpus.queries import names_in
 from labeling.endpoints.servers import served_models
 from labeling.evidence.checks import CHECKS
 from labeling.evidence.findings import ABOUT_THE_MODEL, Finding
 from labeling.evidence.interface import Check
 from labeling.evidence.models import Evidence, EvidenceOutcome
-from labeling.evidence.queries import about_steps
 from labeling.evidence.running import OPTION_PREFIX, CheckPlan, start_check
 from labeling.jobs.models import LARGEST_TOKEN_BUDGET
 from labeling.projects.models import Project
 from labeling.shapes import Field, describe_fields
 
 RESULT_TEMPLATES["check"] = "admin/checks/result.html"
+COMMON_OUTCOME = 100_000
 
 
 def label_of(check: str) -> str:
@@ -112,13 +113,8 @@ class EvidenceFilter(admin.SimpleListFilter):
     parameter_name = "evidence"
 
     def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        rows = Evidence.stored.filter(project=request.project).order_by("check_name")
-        choices, last = [], ""
-        # Each name is one look into the index, where DISTINCT would read all of it.
-        while last := rows.filter(check_name__gt=last).values_list("check_name", flat=True).first() or "":
-            choices += [(f"{last}:{outcome}", f"{label_of(last)}: {outcome}") for outcome in EvidenceOutcome.values]
-            if len(choices) > 60:
-                break
+        names = _checks_run(request.project)
+        choices = [(f"{name}:{it}", f"{label_of(name)}: {it}") for name in names for it in EvidenceOutcome.values]
         return [("fail", "Failed any check"), *choices] if choices else []
 
     def has_output(self) -> bool:
@@ -128,8 +124,16 @@ class EvidenceFilter(admin.SimpleListFilter):
         if not (chosen := self.value()):
             return queryset
         check, _, outcome = chosen.rpartition(":")
-        rows = Evidence.objects.filter(check_name=check) if check else about_steps()
-        return queryset.filter(pk__in=rows.filter(project=request.project, outcome=outcome).values("solution"))
+        checks = [check] if check else [name for name in _checks_run(request.project) if name not in ABOUT_THE_MODEL]
+        wanted = {"check_name__in": checks, "outcome": outcome}
+        if check and Evidence.stored.filter(project=request.project, **wanted)[COMMON_OUTCOME:].exists():
+            # Too many to gather, and so many that a page's worth is soon met.
+            return queryset.filter(Exists(Evidence.objects.filter(solution=OuterRef("pk"), **wanted)))
+        return queryset.filter(pk__in=Evidence.objects.filter(project=request.project, **wanted).values("solution"))
+
+
+def _checks_run(project: Project) -> list[str]:
+    return names_in(Evidence.stored.filter(project=project), "check_name")
 
 
 def describe_evidence(request: ProjectRequest, solution: Solution) -> dict[str, Any]:

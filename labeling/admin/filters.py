@@ -7,11 +7,13 @@ from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.utils import get_fields_from_path
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.http import HttpRequest
+
+from labeling.corpus.models import Problem
 
 MOST_CHOICES = 50
 # Free values are gathered from this many of the newest rows, so that a list costs the same at a million.
 ROWS_SAMPLED = 10_000
+FEW_PROBLEMS = 1000
 
 
 class FieldFilter(admin.SimpleListFilter):
@@ -36,7 +38,7 @@ class FieldFilter(admin.SimpleListFilter):
         # Django doesn't apply a filter that has nothing to show.
         return bool(self.lookup_choices or self.value())
 
-    def queryset(self, request: HttpRequest, queryset: models.QuerySet[Any]) -> models.QuerySet[Any]:
+    def queryset(self, request: Any, queryset: models.QuerySet[Any]) -> models.QuerySet[Any]:
         if not self.value():
             return queryset
         first, _, rest = self.parameter_name.partition("__")
@@ -47,6 +49,11 @@ class FieldFilter(admin.SimpleListFilter):
                 related: Any = relation.related_model
                 matching = related._base_manager.filter(**{rest: self.value()})
                 return queryset.filter(pk__in=matching.values(relation.field.name))
+            if rest and first == "problem":
+                problems = Problem.stored.filter(project=request.project, **{rest: self.value()})
+                # A rare value would have every solution read, to find its few.
+                if not problems[FEW_PROBLEMS:].exists():
+                    return queryset.filter(problem__in=list(problems.values_list("pk", flat=True)))
             return queryset.filter(**{self.parameter_name: self.value()})
         except (ValueError, ValidationError) as error:
             raise IncorrectLookupParameters(error) from error
@@ -54,6 +61,5 @@ class FieldFilter(admin.SimpleListFilter):
 
 def filter_on(model: type[models.Model], path: str, title: str = "") -> type[FieldFilter]:
     field: Any = get_fields_from_path(model, path)[-1]
-    return type(
-        "Filter", (FieldFilter,), {"parameter_name": path, "field": field, "title": title or field.verbose_name}
-    )
+    facts = {"parameter_name": path, "field": field, "title": title or field.verbose_name}
+    return type("Filter", (FieldFilter,), facts)

@@ -13,6 +13,7 @@ from labeling.access import LEADS
 from labeling.admin.lists import ProjectAdmin, badge, count_some, excerpt, project_list
 from labeling.admin.site import Notice, ProjectRequest, page_url, site
 from labeling.projects.models import Project, Role
+from labeling.projects.queries import active_team
 from labeling.quality.models import Gold
 from labeling.quality.queries import doubted_gold, policy_of, with_record
 from labeling.quality.wording import name_errors
@@ -62,7 +63,7 @@ class GoldList(ProjectAdmin[Gold]):
 
     def list_context(self, request: ProjectRequest) -> dict[str, Any]:
         project, live = request.project, Q(retired_at=None)
-        team = list(project.members.filter(role=Role.REVIEWER, removed_at=None, suspended_at=None))
+        team = list(active_team(project).filter(role=Role.REVIEWER))
         left = supplies(project, team).values()
         return {
             "policy": policy_of(project),

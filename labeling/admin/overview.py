@@ -11,9 +11,9 @@ from django.template.loader import render_to_string
 from labeling import access
 from labeling.admin.pages import form_page, posted, render_page
 from labeling.admin.site import ProjectRequest, page_url, site
-from labeling.corpus.models import Import, Problem, Solution
+from labeling.corpus.models import Problem, Solution
+from labeling.corpus.queries import count_published
 from labeling.projects.actions import create_led_project
-from labeling.projects.models import Project
 from labeling.queues.models import Task, TaskState
 from labeling.reviews.models import VerdictStatus
 
@@ -63,14 +63,8 @@ def count_progress(request: ProjectRequest) -> dict[str, Any]:
     # Gold is no label to train on.
     settled_gold = project.gold.filter(solution__verdict__status=VerdictStatus.SETTLED).count()
     return {
-        "problems": _count_published(Problem, project),
-        "solutions": _count_published(Solution, project),
+        "problems": count_published(Problem, project),
+        "solutions": count_published(Solution, project),
         "waiting": Task.objects.filter(queue__project=project, state=TaskState.OPEN).count(),
         "settled": project.verdicts.filter(status=VerdictStatus.SETTLED).count() - settled_gold,
     }
-
-
-def _count_published(model: type[Problem | Solution], project: Project) -> int:
-    """Two counts that each stay in an index. Asking for the published rows would read every one."""
-    unpublished = Import.stored.filter(project=project, published_at=None)
-    return model.stored.filter(project=project).count() - model.stored.filter(origin__in=unpublished).count()

@@ -11,13 +11,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from labeling.access import LEADS, READERS, REVIEWERS
-from labeling.admin.lists import count_some
 from labeling.admin.pages import form_page, posted, render_page
 from labeling.admin.site import Notice, ProjectRequest, page_url, site
+from labeling.admin.workload import WORKLOAD, read_outlooks, read_stranded
 from labeling.projects.models import Member
 from labeling.queues import actions
-from labeling.queues.eligibility import stranded_tasks
-from labeling.queues.forecast import outlooks
 from labeling.queues.models import MOST_REVIEWS, Queue, ReviewRule
 
 FURTHEST_PRIORITY = 1_000_000
@@ -85,8 +83,10 @@ class QueueForm(forms.Form):
 
 @site.page("queues/", "queues", READERS, nav=("Work", "Queues"))
 def list_queues(request: ProjectRequest) -> HttpResponse:
-    found = sorted(outlooks(request.project), key=lambda outlook: outlook.done == outlook.total)
-    return render_page(request, "admin/queues.html", "Queues", outlooks=found, stranded=count_stranded(request))
+    found, stored = read_outlooks(request)
+    found.sort(key=lambda outlook: outlook.done == outlook.total)
+    context = {"outlooks": found, "stored": stored, "stranded": count_stranded(request)}
+    return render_page(request, "admin/queues.html", "Queues", **context)
 
 
 @site.page("queues/<int:queue_id>/", "queue", READERS)
@@ -101,12 +101,15 @@ def show_queue(request: ProjectRequest, queue_id: int) -> HttpResponseBase:
         if {"reviews_wanted", "adaptive", "target_confidence"}.intersection(form.changed_data):
             actions.set_reviews_wanted(queue, reviews_wanted, request.user, adaptive, confidence)
         actions.configure_queue(queue, values, members, request.user)
+        WORKLOAD.ask_again(request.project)
         messages.success(request, f"{queue} is saved.")
         return page_url(request.project, "queues")
 
-    outlook = next(outlook for outlook in outlooks(request.project) if outlook.queue == queue)
+    found, stored = read_outlooks(request)
+    outlook = next(outlook for outlook in found if outlook.queue == queue)
+    context: dict[str, Any] = {"queue": queue, "outlook": outlook, "stored": stored}
     form = QueueForm(queue, **posted(request))
-    return form_page(request, queue.name, form, save, template="admin/queue.html", queue=queue, outlook=outlook)
+    return form_page(request, queue.name, form, save, template="admin/queue.html", **context)
 
 
 @site.page("queues/<int:queue_id>/steer/", "queue_steer", LEADS)
@@ -120,6 +123,7 @@ def steer_queue(request: ProjectRequest, queue_id: int) -> HttpResponse:
             actions.put_first(queue, request.user)
         case "empty":
             withdrawn = actions.empty_queue(queue, request.user)
+            WORKLOAD.ask_again(request.project)
             messages.success(request, f"{queue} is emptied. Solutions taken out: {withdrawn:,}. Reviews are kept.")
         case _:
             raise BadRequest("A queue has no such action.")
@@ -129,9 +133,10 @@ def steer_queue(request: ProjectRequest, queue_id: int) -> HttpResponse:
 @site.notice
 def count_stranded(request: ProjectRequest) -> Notice:
     url = page_url(request.project, "solutions", needs="reviewer")
-    return Notice(count_some(stranded_tasks(request.project)), "Queued solutions that nobody on the team may take", url)
+    return Notice(read_stranded(request), "Queued solutions that nobody on the team may take", url)
 
 
 @site.panel("admin/overview/queues.html")
 def list_unfinished_queues(request: ProjectRequest) -> dict[str, Any]:
-    return {"outlooks": [outlook for outlook in outlooks(request.project) if outlook.done < outlook.total]}
+    found, stored = read_outlooks(request)
+    return {"outlooks": [outlook for outlook in found if outlook.done < outlook.total], "stored": stored}

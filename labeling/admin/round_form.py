@@ -6,12 +6,12 @@ from django import forms
 from django.db.models import QuerySet
 
 from labeling.corpus.models import Split
+from labeling.corpus.queries import MOST_NAMES, names_in
 from labeling.projects.models import Project
 from labeling.queues.models import MOST_REVIEWS
 from labeling.selection.plan import LARGEST_ROUND, Plan, strategy_names
 from labeling.selection.strategies import DEFAULT_STRATEGY
 
-MOST_CHOICES = 200
 USUAL = ["size", "strategy", "scorer", "reviews", "adaptive"]
 MEANINGS = {
     "mixed": "60% convincing wrong, 30% right answers, 10% random",
@@ -87,7 +87,7 @@ class RoundForm(forms.Form):
             "scorer": [("", default), *scorers],
             "against": [("", "The next widest"), *scorers] if scorers[1:] else [],
             "domains": _names(project.problems.all(), "domain"),
-            "generators": _names(project.solutions.all(), "generator"),
+            "generators": [(name, name) for name in names_in(project.solutions.all(), "generator")],
         }
         for name, choices in offered.items():
             self.fields[name].choices = choices  # type: ignore[attr-defined]
@@ -111,5 +111,5 @@ class RoundForm(forms.Form):
 
 
 def _names(rows: QuerySet[Any], field: str) -> list[tuple[str, str]]:
-    names = rows.exclude(**{field: ""}).order_by(field).values_list(field, flat=True).distinct()[:MOST_CHOICES]
+    names = rows.exclude(**{field: ""}).order_by(field).values_list(field, flat=True).distinct()[:MOST_NAMES]
     return [(name, name) for name in names]

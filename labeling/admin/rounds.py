@@ -10,6 +10,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from labeling.access import LEADS, READERS
+from labeling.admin.counting import Figure
 from labeling.admin.jobs import RESULT_TEMPLATES, job_url
 from labeling.admin.lists import ProjectAdmin, badge, project_list
 from labeling.admin.pages import form_page, posted, render_page
@@ -23,6 +24,8 @@ from labeling.selection.yields import FOUND, Yield, compare_with_control, measur
 
 RESULT_TEMPLATES["round"] = "admin/rounds/result.html"
 FILTERS = {"domains": "Domains", "generators": "Generators", "splits": "Splits", "where": "Metadata"}
+MOST_PICKS_COUNTED_LIVE = 20_000
+YIELDS = Figure("yields", list[Yield], lambda project, number: measure_yields(project.rounds.get(number=number)))
 
 
 @site.page("rounds/new/", "round_new", LEADS, shortcut="Start a round")
@@ -57,13 +60,15 @@ class RoundList(ProjectAdmin[Round]):
 @site.page("rounds/<int:number>/", "round", READERS)
 def show_round(request: ProjectRequest, number: int) -> HttpResponse:
     round_ = get_object_or_404(request.project.rounds.select_related("scorer", "queue"), number=number)
-    yields = measure_yields(round_)
+    counted = YIELDS.read(request.project, str(number), is_large=round_.picked > MOST_PICKS_COUNTED_LIVE)
+    yields = counted.value or []
     queries = [{"round": round_.pk, "reason": it.reason, "drawn_at_random": it.is_control} for it in yields]
     return render_page(
         request,
         "admin/rounds/round.html",
         str(round_),
         round=round_,
+        stored=counted.stored,
         filters=[(label, round_.settings[name]) for name, label in FILTERS.items() if round_.settings.get(name)],
         yields=list(zip(yields, map(urlencode, queries), strict=True)),
         comparison=compare_with_control(yields, round_.scorer is not None),

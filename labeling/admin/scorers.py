@@ -7,30 +7,45 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from labeling.access import LEADS, READERS
+from labeling.admin.counting import Figure
 from labeling.admin.jobs import RESULT_TEMPLATES, job_url
 from labeling.admin.pages import form_page, posted, render_page
 from labeling.admin.settings_form import SettingsForm
 from labeling.admin.site import ProjectRequest, page_url, site
-from labeling.corpus.models import Score
+from labeling.corpus.models import Score, Solution
+from labeling.corpus.queries import count_published
 from labeling.endpoints.servers import served_models
+from labeling.projects.models import Project
 from labeling.scoring.actions import JOB_KIND, ScoringRun, start_scoring
 from labeling.scoring.kinds import KINDS
 from labeling.scoring.scorers import add_scorer
 
 RESULT_TEMPLATES[JOB_KIND] = "admin/scoring/scored.html"
+MOST_SCORES_COUNTED_LIVE = 300_000
+
+
+def _count_scores(project: Project, key: str) -> dict[int, int]:
+    scorers = dict.fromkeys(project.scorers.values_list("pk", flat=True), 0)
+    return scorers | dict(Score.stored.filter(scorer__in=scorers).values_list("scorer").annotate(count=Count("*")))
+
+
+COVERAGE = Figure("coverage", dict[int, int], _count_scores)
 
 
 @site.page("scorers/", "scorers", READERS, nav=("Data", "Scorers"))
 def list_scorers(request: ProjectRequest) -> HttpResponse:
     scorers = list(request.project.scorers.defer("settings").order_by("name", "-version"))
-    scored = dict(Score.stored.filter(scorer__in=scorers).values_list("scorer").annotate(Count("solution")))
+    is_large = Score.stored.filter(scorer__in=scorers)[MOST_SCORES_COUNTED_LIVE:].exists()
+    counted = COVERAGE.read(request.project, is_large=is_large)
+    scored = counted.value or {}
     return render_page(
         request,
         "admin/scoring/scorers.html",
         "Scorers",
         intro="A scorer gives each step a probability of being correct. Rounds use it to find convincing mistakes.",
-        rows=[(scorer, KINDS[scorer.kind].label, scored.get(scorer.pk, 0)) for scorer in scorers],
-        solutions=request.project.solutions.count(),
+        rows=[(scorer, KINDS[scorer.kind].label, scored.get(scorer.pk)) for scorer in scorers],
+        solutions=count_published(Solution, request.project),
+        stored=counted.stored,
         kinds={name: kind.label for name, kind in KINDS.items() if kind.open_to_leads},
     )
 

@@ -58,7 +58,9 @@ class GoldFilter(admin.SimpleListFilter):
         return [("yes", "Gold"), ("no", "Not gold")]
 
     def queryset(self, request: Any, queryset: QuerySet[Solution]) -> QuerySet[Solution]:
-        return queryset.filter(gold__isnull=self.value() == "no") if self.value() in ("yes", "no") else queryset
+        if self.value() == "yes":
+            return queryset.filter(pk__in=request.project.gold.values("solution"))
+        return queryset.filter(gold=None) if self.value() == "no" else queryset
 
 
 @project_list(Solution, "solutions/", "solutions", group="Data")

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django.db import connection, models
 
+from labeling.batches import batched
 from labeling.prepared import planned_once
 
 _KEYS_A_QUERY = 500
@@ -61,8 +62,7 @@ def select_rows(
     match = " AND ".join(f"{columns[index]} = wanted.column{index + 1}" for index in range(len(key)))
     found: list[tuple[Any, ...]] = []
     with connection.cursor() as cursor:
-        for start in range(0, len(keys), _KEYS_A_QUERY):
-            chunk = keys[start : start + _KEYS_A_QUERY]
+        for chunk in batched(keys, _KEYS_A_QUERY):
             values = ", ".join([f"({', '.join(['%s'] * len(key))})"] * len(chunk))
             # In SQLite, CROSS JOIN keeps the keys as the outer loop.
             cursor.execute(

@@ -46,8 +46,8 @@ class PublishedManager(models.Manager[Row]):
         return super().get_queryset().filter(is_published())
 
 
-def is_published(path: str = "origin") -> Q:
-    return ~Q(**{f"{path}__in": Import.stored.filter(published_at=None).values("pk")})
+def is_published() -> Q:
+    return ~Q(origin__in=Import.stored.filter(published_at=None).values("pk"))
 
 
 class Split(models.TextChoices):
@@ -158,7 +158,8 @@ class Solution(models.Model):
             models.Index(
                 fields=["project", "id", "origin", "problem", "generator", "answer_grade", "grader_version"],
                 name="solutions_in_order",
-            )
+            ),
+            models.Index(fields=["project", "generator"], name="solutions_by_generator"),
         ]
 
     def __str__(self) -> str:
@@ -172,10 +173,6 @@ class Solution(models.Model):
     def alternatives_to(self, step: int) -> list[str]:
         """Other texts that were offered in this step's place."""
         return list(self._of_step("alternatives", step) or [])
-
-    def tool_calls_of(self, step: int) -> list[dict[str, str]]:
-        """The `name` and `arguments` of each call that an agent's step makes. The step's text holds them too."""
-        return list(self._of_step("tool_calls", step) or [])
 
     def author_of(self, step: int) -> str:
         """Who wrote the step, where that isn't the generator: "human" for a labeller's own step."""

@@ -32,20 +32,21 @@ class PayRate(models.Model):
 
 
 class StoredBoard(models.Model):
-    """A dashboard as a worker last counted it. Deleting one loses nothing."""
+    """A dashboard, or figures on another page, as a worker last counted it. Deleting one loses nothing."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="stored_boards", db_index=False)
     name = models.CharField(max_length=30)
-    # An ISO interval, for a dashboard that takes one.
-    period = models.CharField(max_length=21, blank=True)
+    # An ISO interval for a dashboard that takes one, or a round's number.
+    key = models.CharField(max_length=21, blank=True)
     wanted = models.BooleanField(default=True)
     started_at = models.DateTimeField(null=True)
     counted_at = models.DateTimeField(null=True)
     html = models.TextField(blank=True)
-    solutions = models.BinaryField()
+    # MessagePack: the solutions behind a dashboard's numbers, or the figures themselves.
+    data = models.BinaryField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name", "period"], name="one_stored_board")]
+        constraints = [models.UniqueConstraint(fields=["project", "name", "key"], name="one_stored_board")]
 
     def __str__(self) -> str:
         return self.name

@@ -23,8 +23,8 @@ def is_small(project: Project) -> bool:
     return not (reviews[MOST_REVIEWS_COUNTED_LIVE:].exists() or tasks[MOST_TASKS_COUNTED_LIVE:].exists())
 
 
-def ask_for_board(project: Project, name: str, period: str) -> StoredBoard:
-    board, _ = StoredBoard.objects.defer("solutions").get_or_create(project=project, name=name, period=period)
+def ask_for_board(project: Project, name: str, key: str) -> StoredBoard:
+    board, _ = StoredBoard.objects.defer("data").get_or_create(project=project, name=name, key=key)
     if not board.wanted and board.counted_at and timezone.now() - board.counted_at > STALE_AFTER:
         board.wanted = True
         project.stored_boards.filter(pk=board.pk).update(wanted=True)
@@ -32,10 +32,10 @@ def ask_for_board(project: Project, name: str, period: str) -> StoredBoard:
 
 
 def count_wanted_boards(count: Callable[[StoredBoard], tuple[str, bytes]]) -> None:
-    """`count` returns a board's HTML and its solutions. Workers may run this at the same time."""
-    for board in StoredBoard.objects.filter(wanted=True).defer("html", "solutions").select_related("project"):
+    """`count` returns a board's HTML and its data. Workers may run this at the same time."""
+    for board in StoredBoard.objects.filter(wanted=True).defer("html", "data").select_related("project"):
         now, row = timezone.now(), StoredBoard.objects.filter(pk=board.pk)
         if row.filter(wanted=True).exclude(started_at__gt=now - ABANDONED_AFTER).update(started_at=now):
-            html, solutions = count(board)
-            row.update(html=html, solutions=solutions, wanted=False, started_at=None, counted_at=timezone.now())
+            html, data = count(board)
+            row.update(html=html, data=data, wanted=False, started_at=None, counted_at=timezone.now())
             StoredBoard.objects.filter(counted_at__lt=now - FORGOTTEN_AFTER, wanted=False).delete()

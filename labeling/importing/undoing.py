@@ -32,10 +32,13 @@ def start_undo(origin: Import, actor: User | None = None) -> Job:
 
 def check_undoable(origin: Import) -> None:
     refusal = f"The import of {origin.name} can't be undone"
-    if count := Review.stored.filter(project=origin.project_id, origin=None, solution__origin=origin).count():
-        raise Refused(f"{refusal}: its solutions have {counted(count, 'reviews')} from the team.")
+    ids = Solution.stored.filter(origin=origin).order_by("pk").values_list("pk", flat=True)
+    # The range spares a look at the solution of every other review in the project.
+    its_own = Q(solution__gte=ids.first() or 0, solution__lte=ids.last() or 0, solution__origin=origin)
+    if Review.stored.filter(its_own, origin=None).exists():
+        raise Refused(f"{refusal}: the team has reviewed some of its solutions.")
     begun = Q(state=AssignmentState.HELD, started_at__isnull=False) | Q(draft__isnull=False)
-    if Assignment.objects.filter(begun, solution__origin=origin).exists():
+    if Assignment.objects.filter(begun, its_own).exists():
         raise Refused(f"{refusal}: someone has begun to review one of its solutions.")
     for relation in Solution._meta.get_fields(include_hidden=True):
         link: Any = relation

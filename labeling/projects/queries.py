@@ -1,4 +1,4 @@
-"""Looking up projects and tokens."""
+"""Looking up projects, their teams and tokens."""
 
 import hashlib
 
@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from labeling.errors import Refused
 from labeling.prepared import prepared
-from labeling.projects.models import Project, Token
+from labeling.projects.models import Member, Project, Role, Token
 
 
 def project_named(slug: str) -> Project:
@@ -18,6 +18,11 @@ def project_named(slug: str) -> Project:
         known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True)[:20])
         hint = f"The projects are: {known}." if known else "import_solutions creates one."
         raise Refused(f"There is no project {slug!r}. {hint}") from None
+
+
+def active_team(project: Project) -> QuerySet[Member]:
+    """Those who may review at present."""
+    return project.members.filter(role__in=[Role.LEAD, Role.REVIEWER], removed_at=None, suspended_at=None)
 
 
 def digest_token(secret: str) -> str:

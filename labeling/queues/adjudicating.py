@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from labeling.corpus.models import ProblemStatus, Solution
+from labeling.corpus.models import Solution
+from labeling.corpus.queries import of_broken_problems
 from labeling.errors import Conflict, Refused
 from labeling.projects.actions import audit
 from labeling.projects.locking import project_transaction
@@ -25,7 +26,7 @@ def open_questions(project: Project) -> QuerySet[Verdict]:
     open_ = Q(status__in=[VerdictStatus.UNSETTLED, VerdictStatus.PENDING])
     # Given a join that must find nothing, PostgreSQL expects one row and starts from all the solutions.
     is_gold = Exists(Gold.objects.filter(solution=OuterRef("solution")))
-    return project.verdicts.filter(open_, ~is_gold).exclude(solution__problem__status=ProblemStatus.BROKEN)
+    return project.verdicts.filter(open_, ~is_gold).exclude(solution__in=of_broken_problems(project))
 
 
 def disputes(project: Project) -> QuerySet[Verdict]:

@@ -7,15 +7,16 @@ from django.db.models import Case, Count, Exists, F, IntegerField, OuterRef, Q, 
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from labeling.corpus.models import ProblemStatus
-from labeling.projects.models import Project, Role
+from labeling.corpus.models import Problem, ProblemStatus
+from labeling.projects.models import Member, Project, Role
+from labeling.projects.queries import active_team
 from labeling.quality.models import Stage
 from labeling.queues.models import Assignment, AssignmentState, Queue, Slot, SlotState, Task, TaskState
 
 
-def in_fields(fields: Iterable[str]) -> Q:
-    """For slots and tasks."""
-    return Q(problem__domain="") | Q(*[("problem__domain__iexact", name) for name in fields], _connector=Q.OR)
+def in_fields(fields: Iterable[str], domain: str = "problem__domain") -> Q:
+    """By default, for slots and tasks."""
+    return Q((domain, "")) | Q(*[(f"{domain}__iexact", name) for name in fields], _connector=Q.OR)
 
 
 def start_of_today() -> datetime:
@@ -56,17 +57,8 @@ def open_to(member_id: int, project_id: int, midnight: datetime) -> QuerySet[Que
 
 def stranded_tasks(project: Project) -> QuerySet[Task]:
     """Tasks that want a review which nobody on the team may give: by field, by queue, or because all have had it."""
-    team = project.members.filter(role__in=[Role.LEAD, Role.REVIEWER], removed_at=None, suspended_at=None)
-    team = team.exclude(role=Role.REVIEWER, standing__stage=Stage.FAILED)
-    wanting = Slot.objects.filter(queue__project=project, state=SlotState.OPEN).values("task")
-    tasks = Task.objects.filter(pk__in=wanting, problem__status=ProblemStatus.OPEN).exclude(state=TaskState.DONE)
-    if someone := team.values_list("pk", flat=True).last():
-        # Any other task is open to this one person, so the whole team needn't be tried on it.
-        tasks = tasks.filter(
-            ~Q(problem__domain="")
-            | Q(queue__in=project.queues.filter(members__isnull=False).values("pk"))
-            | Q(solution__in=Assignment.objects.filter(member=someone).values("solution"))
-        )
+    team = active_team(project).exclude(role=Role.REVIEWER, standing__stage=Stage.FAILED)
+    tasks = _doubtful_tasks(project, team).filter(state=TaskState.OPEN, problem__status=ProblemStatus.OPEN)
     listed = Queue.members.through.objects.filter(queue=OuterRef(OuterRef("queue")))
     had = Assignment.objects.filter(member=OuterRef("pk"), solution=OuterRef(OuterRef("solution")))
     free = team.filter(
@@ -80,4 +72,17 @@ def stranded_tasks(project: Project) -> QuerySet[Task]:
     served = Q(problem__domain="") & Q(Exists(free))
     for name, member_ids in holders.items():
         served |= Q(problem__domain__iexact=name) & Q(Exists(free.filter(pk__in=member_ids)))
-    return tasks.exclude(served)
+    # As EXISTS, PostgreSQL would gather every open slot before it looked at the first task.
+    free_slot = Subquery(Slot.objects.filter(task=OuterRef("pk"), state=SlotState.OPEN).values("pk")[:1])
+    return tasks.exclude(served).alias(free_slot=free_slot).filter(free_slot__isnull=False)
+
+
+def _doubtful_tasks(project: Project, team: QuerySet[Member]) -> QuerySet[Task]:
+    """Any other task is open to the most versatile member, so the whole team needn't be tried on it."""
+    someone = max(team.order_by("-pk"), key=lambda member: len(member.fields), default=None)
+    if someone is None:
+        return Task.objects.filter(queue__project=project)
+    foreign = Problem.stored.filter(project=project).exclude(in_fields(someone.fields, "domain"))
+    reserved = project.queues.filter(members__isnull=False).exclude(members=someone)
+    had = Assignment.objects.filter(member=someone).values("solution")
+    return Task.objects.filter(Q(problem__in=foreign) | Q(queue__in=reserved) | Q(solution__in=had))

@@ -9,7 +9,8 @@ from django.db.models import Count, Min
 from django.utils import timezone
 
 from labeling.corpus.models import ProblemStatus
-from labeling.projects.models import Project, Role
+from labeling.projects.models import Project
+from labeling.projects.queries import active_team
 from labeling.queues.models import Assignment, AssignmentState, Queue, Slot, SlotState, Task, TaskState
 
 DAY = timedelta(days=1)
@@ -23,7 +24,8 @@ class Outlook:
     done: int
     reported: int
     total: int
-    reviews_left: int
+    # None if the backlog was counted before there was this queue.
+    reviews_left: int | None
     held: int
     # Reviews of finished solutions, which only measure agreement. The queue is finished without them.
     seconds: int
@@ -32,33 +34,50 @@ class Outlook:
 
 
 @dataclass
-class _Wanted:
+class Wanted:
     """A queue's unfilled slots."""
 
-    by_domain: Counter[str] = field(default_factory=Counter)
+    by_domain: dict[str, int] = field(default_factory=dict)
     held: int = 0
     seconds: int = 0
 
 
-def outlooks(project: Project) -> list[Outlook]:
-    """In the order of hand-out. A queue waits for those before it, and moves only as fast as its own people do."""
-    tasks, wanted, paces = _count_tasks(project), _count_wanted(project), daily_paces(project)
-    domains = {pk: {"", *map(str.lower, fields)} for pk, fields in project.members.values_list("pk", "fields")}
+@dataclass(frozen=True)
+class Backlog:
+    """What takes longer to count the more there is, by the id of a queue or of a member."""
+
+    wanted: dict[int, Wanted]
+    paces: dict[int, float]
+
+
+def count_backlog(project: Project) -> Backlog:
+    return Backlog(_count_wanted(project), daily_paces(project))
+
+
+def outlooks(project: Project, backlog: Backlog) -> list[Outlook]:
+    """In the order of hand-out. A queue waits for those before it, and moves only as fast as its own people do.
+
+    The backlog may be an earlier one. All else is as it stands now.
+    """
+    tasks = _count_tasks(project)
+    domains = {pk: {"", *map(str.lower, fields)} for pk, fields in active_team(project).values_list("pk", "fields")}
+    paces = {pk: pace for pk, pace in backlog.paces.items() if pk in domains}
     busy_days = dict.fromkeys(paces, 0.0)
     found = []
     for queue in project.queues.prefetch_related("members").order_by("-priority", "pk"):
-        states, slots = tasks[queue.pk], wanted[queue.pk]
+        states, slots = tasks[queue.pk], backlog.wanted.get(queue.pk, Wanted())
         listed = {member.pk for member in queue.members.all()}
         working = {pk: min(pace, queue.daily_cap or pace) for pk, pace in paces.items() if not listed or pk in listed}
         finish = None
-        if slots.by_domain and not queue.paused:
+        if slots.by_domain and states[TaskState.OPEN] and not queue.paused:
             days, through = _share_out(slots.by_domain, queue.reviews_wanted, working, domains, busy_days)
             for pk, pace in working.items():
                 busy_days[pk] += (through[pk] - busy_days[pk]) * pace / paces[pk]
             if days < math.inf:
                 finish = timezone.localdate() + min(int(days), FURTHEST_DAYS) * DAY
         total = states.total() - states[TaskState.WITHDRAWN]
-        done, reported, left = states[TaskState.DONE], states[TaskState.REPORTED], slots.by_domain.total()
+        done, reported = states[TaskState.DONE], states[TaskState.REPORTED]
+        left = sum(slots.by_domain.values()) if queue.pk in backlog.wanted else None
         found.append(Outlook(queue, done, reported, total, left, slots.held, slots.seconds, finish))
     return found
 
@@ -66,9 +85,8 @@ def outlooks(project: Project) -> list[Outlook]:
 def daily_paces(project: Project) -> dict[int, float]:
     """Reviews a day for each member, over the last week or since the first review in it."""
     now = timezone.now()
-    team = project.members.filter(removed_at=None, suspended_at=None).exclude(role=Role.READER)
     recent = Assignment.objects.filter(
-        member__in=team, state=AssignmentState.SUBMITTED, leased_at__gte=now - PACE_WINDOW
+        member__in=active_team(project), state=AssignmentState.SUBMITTED, leased_at__gte=now - PACE_WINDOW
     )
     rows = list(recent.values_list("member").annotate(count=Count("slot"), first=Min("leased_at")))
     # An hour's sprint says little about a day, so the first day counts as a whole one.
@@ -77,7 +95,7 @@ def daily_paces(project: Project) -> dict[int, float]:
 
 
 def _share_out(
-    reviews: Counter[str],
+    reviews: dict[str, int],
     people_needed: int,
     paces: dict[int, float],
     domains: dict[int, set[str]],
@@ -114,9 +132,9 @@ def _count_tasks(project: Project) -> dict[int, Counter[str]]:
     return counts
 
 
-def _count_wanted(project: Project) -> dict[int, _Wanted]:
-    wanted: dict[int, _Wanted] = defaultdict(_Wanted)
-    slots = Slot.objects.filter(queue__in=project.queues.all(), state__in=[SlotState.OPEN, SlotState.LEASED])
+def _count_wanted(project: Project) -> dict[int, Wanted]:
+    wanted = {pk: Wanted() for pk in project.queues.values_list("pk", flat=True)}
+    slots = Slot.objects.filter(queue__in=list(wanted), state__in=[SlotState.OPEN, SlotState.LEASED])
     rows = slots.exclude(problem__status=ProblemStatus.BROKEN).values_list(
         "queue", "state", "task__state", "problem__domain"
     )
@@ -124,6 +142,7 @@ def _count_wanted(project: Project) -> dict[int, _Wanted]:
         if task_state == TaskState.DONE:
             wanted[queue_id].seconds += count
         else:
-            wanted[queue_id].by_domain[domain.lower()] += count
+            by_domain = wanted[queue_id].by_domain
+            by_domain[domain.lower()] = by_domain.get(domain.lower(), 0) + count
             wanted[queue_id].held += count * (state == SlotState.LEASED)
     return wanted

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
 from typing import Any
 
 from django.db.models import Case, F, QuerySet, When
 
+from labeling.batches import batched
 from labeling.corpus.bulk import insert_rows
 from labeling.prepared import Change, prepared, prepared_update
 from labeling.projects.locking import project_transaction
@@ -26,8 +26,7 @@ NewSlot = tuple[int, int, int, int, int]
 
 
 def settle_in_batches(project_id: int, solution_ids: Iterable[int], size: int = SOLUTIONS_A_TRANSACTION) -> None:
-    remaining = iter(solution_ids)
-    while batch := list(islice(remaining, size)):
+    for batch in batched(solution_ids, size):
         with project_transaction(project_id):
             settle(batch)
 

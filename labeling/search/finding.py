@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from labeling.batches import batched
 from labeling.projects.models import Project
 from labeling.search.models import Band
 from labeling.search.signatures import SLICES_A_BAND, possible_rows, slices_to_read
@@ -15,6 +16,8 @@ from labeling.search.texts import KINDS
 ROWS_A_READ = 512
 # A search stops here and says where to go on, so that no page waits for a million rows.
 MOST_ROWS_READ = 6 * ROWS_A_READ
+# A common word fills its page from the newest segments, and the others' bands are then never fetched.
+SEGMENTS_A_READ = 16
 NO_BOUND = 2**63 - 1
 
 
@@ -47,18 +50,25 @@ def candidates(project: Project, kind: str, terms: Sequence[str], below: int = N
     segments = project.search_segments.filter(kind=kind)
     spans = list(segments.order_by("-after_id").values_list("pk", "after_id", "last_id"))
     yield from _ids_between(project, kind, spans[0][2] if spans else 0, below)
-    slices = slices_to_read(terms)
+    slices, spans = slices_to_read(terms), [span for span in spans if span[1] < below]
+    for some in batched(spans, SEGMENTS_A_READ):
+        yield from _possible_ids(project, kind, some, slices, below)
+
+
+def _possible_ids(
+    project: Project, kind: str, spans: Sequence[tuple[int, int, int]], slices: Sequence[int], below: int
+) -> Iterator[int]:
     bands: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
     wanted = Band.objects.filter(
-        segment__in=[pk for pk, after_id, _ in spans if after_id < below],
+        segment__in=[pk for pk, _, _ in spans],
         number__in={number // SLICES_A_BAND for number in slices},
     )
     for segment_id, number, band in wanted.values_list("segment", "number", "slices"):
         bands[segment_id][number] = bytes(band)
     for segment_id, after_id, last_id in spans:
-        if after_id >= below or not (possible := possible_rows(bands[segment_id], slices)).any():
+        if not (possible := possible_rows(bands[segment_id], slices)).any():
             continue
-        if stored := segments.filter(pk=segment_id).values_list("ids", flat=True).first():
+        if stored := project.search_segments.filter(pk=segment_id).values_list("ids", flat=True).first():
             ids = np.frombuffer(stored, np.int64)
             yield from ids[possible[: len(ids)] & (ids < below)][::-1].tolist()
         else:

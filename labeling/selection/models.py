@@ -50,5 +50,8 @@ class Pick(models.Model):
     # It belongs to the round's control. Its task says so too, unless the round was filtered.
     drawn_at_random = models.BooleanField(default=False)
 
+    class Meta:
+        indexes = [models.Index(fields=["round", "position"], name="picks_in_order")]
+
     def __str__(self) -> str:
         return f"Pick {self.position}"

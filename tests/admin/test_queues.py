@@ -9,7 +9,7 @@ from labeling.quality.actions import move_to
 from labeling.quality.models import Standing
 from labeling.queues.actions import empty_queue, enqueue
 from labeling.queues.eligibility import stranded_tasks
-from labeling.queues.forecast import outlooks
+from labeling.queues.forecast import count_backlog, outlooks
 from labeling.queues.handout import hand_out
 from labeling.queues.models import Assignment, Task
 from tests.factories import make_member, make_problem, make_project, make_queue, make_solution, review_next
@@ -104,10 +104,10 @@ def test_the_forecast_follows_pace_order_and_caps(project, reviewer):
     first, second, paused = make_queue(project, 12), make_queue(project, 8), make_queue(project)
     paused.paused, second.daily_cap = True, 2
     paused.save(), second.save()
-    assert [outlook.finish for outlook in outlooks(project)] == [None, None, None]
+    assert [outlook.finish for outlook in outlooks(project, count_backlog(project))] == [None, None, None]
     for _ in range(4):
         review_next(reviewer, 1, 1, 1)
-    found = outlooks(project)
+    found = outlooks(project, count_backlog(project))
     today = timezone.localdate()
     assert [outlook.finish for outlook in found] == [today + timedelta(2), today + timedelta(6), None]
     assert (found[0].queue, found[0].done, found[0].reviews_left) == (first, 4, 8)
@@ -122,7 +122,7 @@ def test_the_forecast_leaves_a_field_to_those_who_have_it(project, reviewer):
 
     def finish_with(domain, count):
         enqueue(queue, [make_solution(project, make_problem(project, domain=domain)).pk for _ in range(count)])
-        return outlooks(project)[0].finish
+        return outlooks(project, count_backlog(project))[0].finish
 
     assert finish_with("", 0) == today + timedelta(2)
     assert finish_with("Medicine", 7) == today + timedelta(7)
@@ -132,9 +132,9 @@ def test_the_forecast_leaves_a_field_to_those_who_have_it(project, reviewer):
 def test_no_finish_is_promised_while_fewer_people_work_than_reviews_are_wanted(project, reviewer, lead):
     make_queue(project, 2, reviews=2)
     review_next(reviewer, 1, 1, 1)
-    assert outlooks(project)[0].finish is None
+    assert outlooks(project, count_backlog(project))[0].finish is None
     review_next(lead, 1, 1, 1)
-    assert outlooks(project)[0].finish == timezone.localdate() + timedelta(1)
+    assert outlooks(project, count_backlog(project))[0].finish == timezone.localdate() + timedelta(1)
 
 
 def test_a_lone_reviewer_finishes_a_queue_and_its_second_reviews_stay_on_offer(project, reviewer, as_lead):
@@ -142,14 +142,14 @@ def test_a_lone_reviewer_finishes_a_queue_and_its_second_reviews_stay_on_offer(p
     queue.members.add(reviewer)
     for _ in range(20):
         review_next(reviewer, 1, 1, 1)
-    [outlook] = outlooks(project)
+    [outlook] = outlooks(project, count_backlog(project))
     assert (outlook.done, outlook.total, outlook.reviews_left, outlook.seconds) == (20, 20, 0, 2)
     assert not stranded_tasks(project).exists()
     assert "Finished" in as_lead.get(page_url(project, "queues")).text
 
     queue.members.clear()
     review_next(make_member(project), 1, 1, 1)
-    assert outlooks(project)[0].seconds == 1
+    assert outlooks(project, count_backlog(project))[0].seconds == 1
     empty_queue(queue, None)
     assert hand_out(make_member(project)) == []
 

@@ -46,7 +46,7 @@ def test_queued_solutions_leave_their_queue(run, project):
 
 @pytest.mark.parametrize(
     ("work", "cause"),
-    [(hand_out, "has begun"), (lambda member: review_next(member, 1, 1, 1), "1 review from the team")],
+    [(hand_out, "has begun"), (lambda member: review_next(member, 1, 1, 1), "the team has reviewed")],
 )
 def test_an_import_that_people_have_worked_on_stays(run, project, reviewer, work, cause):
     run([record()], project=project.slug)

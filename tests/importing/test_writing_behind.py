@@ -5,6 +5,7 @@ import time
 
 import pytest
 from django.db import DataError, connection
+from django.db.backends.signals import connection_created
 
 from labeling.corpus import writer
 from labeling.corpus.models import Score, Solution
@@ -12,7 +13,6 @@ from labeling.evidence.models import Evidence
 from labeling.projects.actions import create_project
 from labeling.reviews.models import Review, Verdict
 from tests.importing.conftest import dump_database, record
-from tests.support.site import wait_until
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("small_batches")]
 
@@ -89,13 +89,13 @@ def test_a_write_that_fails_leaves_nothing(run, monkeypatch, failing):
     assert dump_database() == before
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite writes on one connection")
-def test_the_second_connection_is_closed(run):
-    def others():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pid FROM pg_stat_activity WHERE datname = current_database()")
-            return set(cursor.fetchall())
+def test_every_connection_that_an_import_opens_is_closed(run):
+    opened = []
 
-    before = others()
+    def note(connection, **_):
+        opened.append(connection)
+
+    connection.ensure_connection()
+    connection_created.connect(note)
     run([record(number) for number in range(3)])
-    wait_until(lambda: others() <= before, timeout=5)
+    assert [it.connection for it in opened] == ([None] if connection.vendor == "postgresql" else [])

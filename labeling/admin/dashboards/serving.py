@@ -11,6 +11,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 
+from labeling.admin.counting import COUNTERS
 from labeling.admin.dashboards.board import Board
 from labeling.admin.pages import render_page
 from labeling.admin.site import ProjectRequest, site
@@ -62,8 +63,8 @@ class Dashboard:
             self.fill(board := Board(project, period))
             lists = board.solutions
         else:
-            stored = project.stored_boards.filter(name=self.name, period=str(period or ""))
-            packed = stored.values_list("solutions", flat=True).first()
+            stored = project.stored_boards.filter(name=self.name, key=str(period or ""))
+            packed = stored.values_list("data", flat=True).first()
             lists = msgspec.msgpack.decode(packed) if packed else {}
         page = Paginator(array("q", lists.get(name, b"")), SOLUTIONS_A_PAGE).get_page(request.GET.get("page"))
         rows = Solution.objects.filter(project=project, pk__in=list(page)).select_related("problem", "verdict")
@@ -82,13 +83,14 @@ def dashboard(name: str, title: str, roles: Collection[Role], **settings: Any) -
 
     def register(fill: Fill) -> Fill:
         DASHBOARDS[name] = Dashboard(name, title, fill=fill, **settings)
+        COUNTERS[name] = _count_board
         site.page(f"figures/{name}/", f"figures_{name}", roles, nav=("Figures", title))(DASHBOARDS[name].show)
         return fill
 
     return register
 
 
-def count_board(stored: StoredBoard) -> tuple[str, bytes]:
-    period = Period(*map(date.fromisoformat, stored.period.split("/"))) if stored.period else None
+def _count_board(stored: StoredBoard) -> tuple[str, bytes]:
+    period = Period(*map(date.fromisoformat, stored.key.split("/"))) if stored.key else None
     board = Board(stored.project, period)
     return DASHBOARDS[stored.name].render(board), msgspec.msgpack.encode(board.solutions)

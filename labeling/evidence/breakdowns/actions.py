@@ -22,7 +22,8 @@ from labeling.evidence.interface import Report
 from labeling.evidence.models import Evidence
 from labeling.evidence.second_looks.actions import reconsider
 from labeling.projects.locking import project_transaction
-from labeling.projects.models import Project, Role
+from labeling.projects.models import Project
+from labeling.projects.queries import active_team
 from labeling.queues.actions import create_queue, enqueue, put_first
 from labeling.queues.claims import bar_from, is_claim
 from labeling.queues.models import Assignment, Queue
@@ -52,7 +53,7 @@ class NewBreakdown(Struct, forbid_unknown_fields=True):
 
 
 def fields_of_team(project: Project) -> list[str]:
-    team = project.members.filter(role__in=[Role.LEAD, Role.REVIEWER], removed_at=None, suspended_at=None)
+    team = active_team(project)
     return sorted({name.casefold(): name for names in team.values_list("fields", flat=True) for name in names}.values())
 
 
