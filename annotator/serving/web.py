@@ -15,6 +15,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 from annotator.address import in_url
+from annotator.serving.balance import Balance
 from annotator.serving.supervisor import GRACE_SECONDS
 
 
@@ -71,6 +72,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "bind": f"fd://{self.listener.fileno()}",
             "workers": settings.WEB_PROCESSES,
             "worker_class": "annotator.serving.worker.Worker",
+            "pre_fork": Balance(settings.WEB_PROCESSES).give_seat,
             "threads": settings.WEB_THREADS,
             "keepalive": 75,  # Longer than a proxy's usual 60 s, so that the proxy is the one to close.
             "graceful_timeout": GRACE_SECONDS - 2,

@@ -1,6 +1,7 @@
 import re
 import signal
 import socket
+from contextlib import ExitStack
 
 import psutil
 import requests
@@ -75,3 +76,21 @@ def test_a_new_site_prints_a_link_that_creates_the_operator(make_site, page):
     page.get_by_role("button", name="Create and sign in").click()
     page.wait_for_url(f"{site.url}/admin/**")
     assert "login" not in page.url
+
+
+def test_lasting_connections_are_shared_among_the_web_processes(make_site):
+    site = make_site(env={"STEPMARK_WEB_PROCESSES": "2"}).start()
+
+    def held():
+        ports = [[it.laddr.port for it in process.net_connections() if it.raddr] for process in site.processes()]
+        return sorted(count for own in ports if (count := own.count(site.port)))
+
+    def are_shared_after_more():
+        for _ in range(150):
+            stack.enter_context(requests.Session()).get(f"{site.url}/healthz")
+        counts = held()
+        return len(counts) == 2 and counts[0] > 0.75 * counts[1]
+
+    with ExitStack() as stack:
+        # A process that was still starting, or short of a core, catches up.
+        assert any(are_shared_after_more() for _ in range(4)), held()
