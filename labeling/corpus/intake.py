@@ -12,12 +12,10 @@ from django.db.models import QuerySet
 
 from labeling.corpus.models import Import, Solution
 from labeling.errors import Conflict
-from labeling.projects.locking import project_transaction
+from labeling.projects.locking import Lock, project_transaction
 
 ROWS_A_TRANSACTION = 500
 _POLL_SECONDS = 0.2
-# The first half of a two-part advisory lock, which PostgreSQL keeps apart from project_transaction's.
-_INTAKE_LOCKS = 1
 
 
 def refuse_to_wait() -> None:
@@ -93,7 +91,7 @@ def _database_lock(project_id: int) -> Iterator[Callable[[], bool]]:
 
     def call(function: str) -> bool:
         with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {function}(%s, %s)", [_INTAKE_LOCKS, project_id])
+            cursor.execute(f"SELECT {function}(%s, %s)", [Lock.INTAKE.value, project_id])
             return bool(cursor.fetchone()[0])
 
     def acquire() -> bool:

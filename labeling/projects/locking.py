@@ -1,34 +1,71 @@
-"""One writer at a time for a project's queues, reviews and verdicts."""
+"""One writer at a time for a project's queues, reviews and verdicts, except for a hand-out beside a plain submit.
+
+SQLite's IMMEDIATE transactions already take turns. Advisory locks make PostgreSQL do the same for each project, so that
+no action has to reason about rows' locks, or about a review that lands while a verdict is computed.
+"""
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from enum import IntEnum
 
 from django.conf import settings
 from django.db import connection, transaction
 
 from labeling.prepared import planned_once
+from labeling.projects.models import Member
 
 # Statistics can't keep up with a queue, and a plan that reads a whole table stays in use as that table grows.
-_BY_INDEX = "".join(
-    f", set_config('{name}', 'off', true)"
+_BY_INDEX = [
+    f"set_config('{name}', 'off', true)"
     for name in ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "enable_material")
-)
+]
+
+
+class Lock(IntEnum):
+    """The first half of an advisory lock's key, whose second is an id. They are always taken in this order."""
+
+    INTAKE = 1
+    MEMBER = 2
+    SUBMITS = 3
+    HAND_OUTS = 4
+
+
+def project_transaction(project_id: int, *, few_rows: bool = False) -> AbstractContextManager[None]:
+    """A transaction that waits for the project's other ones. Keep it to milliseconds: reviewers wait on it.
+
+    `few_rows` has PostgreSQL find every row through an index, whatever its estimates say.
+    """
+    return _transaction({Lock.SUBMITS: project_id, Lock.HAND_OUTS: project_id}, few_rows)
+
+
+def hand_out_transaction(member: Member) -> AbstractContextManager[None]:
+    """It may change what is the member's own, and claim open slots. It may free no slot, and settle nothing."""
+    return _transaction({Lock.MEMBER: member.pk, Lock.HAND_OUTS: member.project_id}, few_rows=True)
+
+
+def submit_transaction(member: Member) -> AbstractContextManager[None]:
+    """Until `stop_hand_outs`, it may touch no open slot and nobody else's lease."""
+    return _transaction({Lock.MEMBER: member.pk, Lock.SUBMITS: member.project_id}, few_rows=True)
+
+
+def stop_hand_outs(project_id: int) -> None:
+    """Makes a `submit_transaction` as good as a `project_transaction`."""
+    _take({Lock.HAND_OUTS: project_id}, few_rows=False)
 
 
 @contextmanager
-def project_transaction(project_id: int, *, few_rows: bool = False) -> Iterator[None]:
-    """A transaction that waits for the project's other ones. Keep it to milliseconds: reviewers wait on it.
-
-    SQLite's IMMEDIATE transactions already take turns. A lock makes PostgreSQL do the same for each project,
-    so that no action has to reason about lock order or about a review that lands while a verdict is computed.
-    `few_rows` has PostgreSQL find every row through an index, whatever its estimates say.
-    """
+def _transaction(locks: dict[Lock, int], few_rows: bool) -> Iterator[None]:
     with _waiting_in_line(), transaction.atomic():
-        if connection.vendor == "postgresql":
-            with planned_once(), connection.cursor() as cursor:
-                cursor.execute(f"SELECT pg_advisory_xact_lock(%s){_BY_INDEX if few_rows else ''}", [project_id])
+        _take(locks, few_rows)
         yield
+
+
+def _take(locks: dict[Lock, int], few_rows: bool) -> None:
+    if connection.vendor == "postgresql":
+        calls = [f"pg_advisory_xact_lock({lock.value}, %s)" for lock in locks] + (_BY_INDEX if few_rows else [])
+        with planned_once(), connection.cursor() as cursor:
+            cursor.execute(f"SELECT {', '.join(calls)}", list(locks.values()))
 
 
 @contextmanager

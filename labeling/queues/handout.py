@@ -12,7 +12,7 @@ from labeling.corpus.bulk import insert_row
 from labeling.corpus.models import Solution
 from labeling.errors import Conflict
 from labeling.prepared import Change, prepared_update
-from labeling.projects.locking import project_transaction
+from labeling.projects.locking import hand_out_transaction, project_transaction
 from labeling.projects.models import Member
 from labeling.quality.actions import standing_of
 from labeling.quality.models import Stage, Standing
@@ -37,21 +37,28 @@ def hand_out(member: Member, ahead: int = 0, on_screen: Collection[Assignment] =
     """
     if member.suspended_at:
         return []
+    wanted = 1 + min(ahead, MOST_AHEAD)
+    with hand_out_transaction(member):
+        if held := _fill_hand(member, wanted, on_screen, may_free=False):
+            return held
     with project_transaction(member.project_id, few_rows=True):
-        held = held_by(member.pk)
-        renew(held)
-        _start(assignment for assignment in held if assignment in on_screen)
-        wanted = 1 + min(ahead, MOST_AHEAD)
-        standing = standing_of(member)
-        if standing and standing.stage != Stage.WORKING:
-            kind, trials = choose_trials(standing, held, wanted - len(held))
-            held += [_hold(member, solution, kind, TRIAL_LEASE_MINUTES, start=False) for solution in trials]
-        if standing is None or standing.stage == Stage.WORKING:
-            held = _without_stray_gold(member, held)
-            held += _lease_open_slots(member, standing, wanted - len(held), start=not held)
-            while not held and _free_a_slot_for(member):
-                held = _lease_open_slots(member, standing, 1, start=True)
-        _start(held[:1])
+        return _fill_hand(member, wanted, on_screen, may_free=True)
+
+
+def _fill_hand(member: Member, wanted: int, on_screen: Collection[Assignment], may_free: bool) -> list[Assignment]:
+    held = held_by(member.pk)
+    renew(held)
+    _start(assignment for assignment in held if assignment in on_screen)
+    standing = standing_of(member)
+    if standing and standing.stage != Stage.WORKING:
+        kind, trials = choose_trials(standing, held, wanted - len(held))
+        held += [_hold(member, solution, kind, TRIAL_LEASE_MINUTES, start=False) for solution in trials]
+    if standing is None or standing.stage == Stage.WORKING:
+        held = _without_stray_gold(member, held)
+        held += _lease_open_slots(member, standing, wanted - len(held), start=not held)
+        while may_free and not held and _free_a_slot_for(member):
+            held = _lease_open_slots(member, standing, 1, start=True)
+    _start(held[:1])
     return held
 
 

@@ -5,13 +5,13 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from msgspec.structs import replace
 
 from labeling.errors import Conflict, Refused
 from labeling.prepared import Change, prepared, prepared_update
-from labeling.projects.locking import project_transaction
+from labeling.projects.locking import stop_hand_outs, submit_transaction
 from labeling.queues.bookmarks import reopen
 from labeling.queues.models import Assignment, AssignmentState, Slot, SlotState, Task
 from labeling.queues.reports import update_reports
@@ -52,7 +52,7 @@ def _with_possible_times(assignment: Assignment, submission: Submission) -> Subm
 
 def _store(assignment: Assignment, submission: Submission) -> Receipt:
     member = assignment.member
-    with project_transaction(member.project_id, few_rows=True):
+    with submit_transaction(member):
         revisions = _revisions(member.pk, assignment.solution_id, assignment.kind)
         if repeated := _find_repeat(submission, revisions):
             return Receipt(repeated.revision, repeated.outcome)
@@ -62,9 +62,13 @@ def _store(assignment: Assignment, submission: Submission) -> Receipt:
             raise Conflict(
                 f"This review is at revision {latest}, not {submission.base_revision}. It was saved elsewhere."
             )
+        # Such a submit can only add slots, so it has no quarrel with a hand-out.
+        is_plain = previous is None and submission.outcome == FINISHED and _fill_last_slot(assignment.pk)
+        if not is_plain:
+            stop_hand_outs(member.project_id)
         if submission.outcome in PASSES:
             return _pass_on(assignment, submission)
-        surplus = not _fill_slot(assignment) and previous is None and assignment.kind == ReviewKind.WORK
+        surplus = not (is_plain or _fill_slot(assignment)) and previous is None and assignment.kind == ReviewKind.WORK
         flags = {"surplus": surplus, "too_fast": previous is None and _was_too_fast(assignment, submission)}
         flags["blind"] = not assignment.saw_evidence
         review = append_review(member, assignment.solution, submission, assignment.kind, previous, **flags)
@@ -115,6 +119,13 @@ def _fill_slot(assignment: Assignment) -> bool:
     task = Subquery(Task.objects.filter(solution=assignment.solution_id).values("pk"))
     free = Slot.objects.filter(task=task, state=SlotState.OPEN).values("pk")[:1]
     return bool(Slot.objects.filter(pk=Subquery(free)).update(state=SlotState.FILLED, assignment=assignment))
+
+
+@prepared_update
+def _fill_last_slot(assignment_id: UUID) -> Change:
+    """The one that it holds, if the task has no other that is unfilled."""
+    others = Slot.objects.filter(task=OuterRef("task")).exclude(pk=OuterRef("pk")).exclude(state=SlotState.FILLED)
+    return Slot.objects.filter(~Exists(others), assignment=assignment_id), {"state": SlotState.FILLED}
 
 
 @prepared_update
