@@ -38,8 +38,12 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     @lru_cache(SHAPES_KEPT)
     def compile_once(count: int, **shape: Hashable) -> tuple[QuerySet[Any, Row], Any, str, Sequence[Any]]:
         template = _build_with_placeholders(build, count, shape)
-        compiler = template.all().query.get_compiler(DEFAULT_DB_ALIAS)
-        return template, compiler, *compiler.as_sql()
+        compiler: Any = template.all().query.get_compiler(DEFAULT_DB_ALIAS)
+        statement = compiler.as_sql()
+        columns = [column for column, _, _ in compiler.select[: compiler.col_count]]
+        converters = compiler.get_converters(columns)
+        compiler.get_converters = lambda _: converters
+        return template, compiler, *statement
 
     @wraps(build)
     def run(*values: Any, **shape: Any) -> list[Row]:

@@ -2,16 +2,34 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from django.db import connection, models
+from django.db.models.base import ModelState
 
 from labeling.batches import batched
 from labeling.prepared import planned_once
 
+Row = TypeVar("Row", bound=models.Model)
+
 _KEYS_A_QUERY = 500
 _encode = msgspec.json.encode
+
+
+def make_row(model: type[Row], **values: Any) -> Row:
+    """An unsaved row, in a tenth of its constructor's time.
+
+    Give a foreign key as its id, and a value for every field whose default is a function.
+    """
+    row = model.__new__(model)
+    vars(row).update(_defaults(model), **values, _state=ModelState())
+    return row
+
+
+def fields_of(model: type[models.Model]) -> list[str]:
+    """All that `insert_rows` can take, but the id."""
+    return [field.attname for field in model._meta.concrete_fields if not field.primary_key]
 
 
 def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -94,6 +112,12 @@ def refresh_statistics(*tables: type[models.Model]) -> None:
         names = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in tables)
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE (SKIP_LOCKED) {names}")
+
+
+@cache
+def _defaults(model: type[models.Model]) -> dict[str, Any]:
+    constant = (field for field in model._meta.concrete_fields if not (field.has_default() and callable(field.default)))
+    return {field.attname: field.get_default() for field in constant}
 
 
 @cache

@@ -6,14 +6,14 @@ from typing import Any
 
 from django.db import transaction
 
-from labeling.corpus.bulk import insert_rows, select_rows
+from labeling.corpus.bulk import fields_of, insert_rows, select_rows
 from labeling.corpus.drafts import Draft
 from labeling.corpus.identity import digest_problem, plain, split_of
 from labeling.corpus.images import store_images
 from labeling.corpus.merging import merge_offer, save_changes
 from labeling.corpus.models import Import, Problem, RepeatedProblem
 
-_FIELDS = [field.attname for field in Problem._meta.concrete_fields if not field.primary_key]
+_FIELDS = fields_of(Problem)
 
 Refuse = Callable[[int, str], None]
 

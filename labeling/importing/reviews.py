@@ -12,6 +12,7 @@ import msgspec
 from django.db.models import Exists, OuterRef, QuerySet
 
 from labeling.corpus.actions import Stored
+from labeling.corpus.bulk import fields_of, make_row
 from labeling.corpus.models import Import
 from labeling.corpus.writer import Writer
 from labeling.importing.records import Record, ReviewRecord
@@ -20,8 +21,7 @@ from labeling.reviews.marks import first_error
 from labeling.reviews.models import Review
 from labeling.reviews.verdicts import Demand, derive_verdict
 
-_DEFAULTS = {field.attname: field.get_default() for field in Review._meta.concrete_fields if not field.primary_key}
-_FIELDS = list(_DEFAULTS)
+_FIELDS = fields_of(Review)
 _values_of = attrgetter(*_FIELDS)
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 # These say how a review stands today, and not what it is.
@@ -93,7 +93,7 @@ def _make(origin: Import, stored: Stored, record: Record, given: ReviewRecord) -
     if record.reviews_wanted > 1:
         details["reviews_wanted"] = record.reviews_wanted
     made_at = given.created_at or origin.created_at
-    fields = _DEFAULTS | msgspec.structs.asdict(given)
+    fields = msgspec.structs.asdict(given)
     fields |= {
         "project_id": origin.project_id,
         "solution_id": stored.solution_id,
@@ -105,5 +105,4 @@ def _make(origin: Import, stored: Stored, record: Record, given: ReviewRecord) -
         "details": details,
         "created_at": made_at if made_at.tzinfo else made_at.replace(tzinfo=UTC),
     }
-    # Django builds a row from positional values in half the time.
-    return Review(None, *map(fields.__getitem__, _FIELDS))  # type: ignore[misc]
+    return make_row(Review, **fields)

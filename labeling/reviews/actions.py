@@ -6,13 +6,13 @@ from operator import attrgetter
 
 import msgspec
 
-from labeling.corpus.bulk import insert_row, insert_rows
+from labeling.corpus.bulk import fields_of, insert_row, insert_rows
 from labeling.corpus.models import Solution
 from labeling.projects.models import Member, Project, RatingMode
 from labeling.reviews.marks import Rules, Submission, check_submission, first_error
 from labeling.reviews.models import Review, Verdict
 
-_VERDICT_FIELDS = [field.attname for field in Verdict._meta.concrete_fields if not field.primary_key]
+_VERDICT_FIELDS = fields_of(Verdict)
 
 
 def rules_of(project: Project) -> Rules:

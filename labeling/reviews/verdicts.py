@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from labeling.corpus.bulk import make_row
 from labeling.corpus.models import AnswerGrade
 from labeling.projects.models import RatingMode
 from labeling.reviews.consensus import Consensus, combine
@@ -32,7 +33,7 @@ def counts(review: Review) -> bool:
         review.is_current
         and review.outcome == Outcome.FINISHED
         and review.kind in (ReviewKind.WORK, ReviewKind.ADJUDICATION)
-        and not (review.member.suspended_at if review.member else review.details.get("suspended"))
+        and not (review.member.suspended_at if review.member_id and review.member else review.details.get("suspended"))
     )
 
 
@@ -65,7 +66,8 @@ def derive_verdict(reviews: Sequence[Review], step_count: int, demand: Demand, g
     else:
         status, doubt = _judge(consensus, len(voters), demand, grade)
     ratings = consensus.ratings if status == VerdictStatus.SETTLED else None
-    return Verdict(
+    return make_row(
+        Verdict,
         project_id=voters[0].project_id,
         solution_id=voters[0].solution_id,
         status=status,
@@ -99,4 +101,4 @@ def _judge(consensus: Consensus, review_count: int, demand: Demand, grade: str) 
 def _reliability_of(review: Review) -> float:
     if review.source == Source.MODEL:
         return MODEL_RELIABILITY
-    return (review.member and review.member.reliability) or USUAL_RELIABILITY
+    return (review.member_id and review.member and review.member.reliability) or USUAL_RELIABILITY
