@@ -77,6 +77,8 @@ class Store:
         """Store each draft's problem, solution and scores. A problem alone, or a refused draft, gives None."""
         batch = ProblemBatch(self.project_id, self.origin, self.tally)
         problems = batch.place(drafts, refuse)
+        if batch.withdraws_grades():
+            self.writer.wait()
         return self.add_solutions(problems, drafts, new_problems=batch.save())
 
     def add_solutions(

@@ -10,7 +10,7 @@ from labeling.corpus.bulk import fields_of, insert_rows, select_rows
 from labeling.corpus.drafts import Draft
 from labeling.corpus.identity import digest_problem, plain, split_of
 from labeling.corpus.images import store_images
-from labeling.corpus.merging import merge_offer, save_changes
+from labeling.corpus.merging import REFERENCE_FIELDS, merge_offer, save_changes
 from labeling.corpus.models import Import, Problem, RepeatedProblem
 
 _FIELDS = fields_of(Problem)
@@ -47,6 +47,11 @@ class ProblemBatch:
                 self._tally["other_split"] += 1
             placed.append(problem)
         return placed
+
+    def withdraws_grades(self) -> bool:
+        """Whether `save` will change solutions that are stored already, because their problem's reference changes."""
+        changed = (self._by_digest[digest] for digest, old in self._changed.items() if REFERENCE_FIELDS & old.keys())
+        return any(problem.pk is not None and self._owns(problem) for problem in changed)
 
     def save(self) -> set[int]:
         """Returns the ids of the problems that are new."""

@@ -60,6 +60,15 @@ def test_many_batches_store_what_one_does(run, monkeypatch, seed):
     assert contents_of("many") == contents_of("one")
 
 
+@pytest.mark.parametrize(("references", "grade"), [(["", "14"], "right"), (["15", "14"], "unknown")])
+def test_a_later_batchs_reference_regrades_the_solutions_before_it(run, monkeypatch, references, grade):
+    write = writer._in_transaction
+    monkeypatch.setattr(writer, "_in_transaction", lambda work: (time.sleep(0.2), write(work)))
+    solution = {"problem": "What is 2+3*4?", "steps": ["The answer is 14."]}
+    run([solution | {"reference_answer": it, "generator": f"{name}{it}"} for it in references for name in "ab"])
+    assert list(Solution.objects.values_list("answer_grade", flat=True)) == [grade] * 4
+
+
 def test_each_verdict_names_its_own_reviews(run):
     run([record(number, ratings=[1, 1, -1]) for number in range(7)])
     named = {verdict.solution_id: verdict.review_ids for verdict in Verdict.objects.all()}
