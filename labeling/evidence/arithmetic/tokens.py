@@ -58,7 +58,8 @@ _SPACING = r"\left \right \big \Big \bigl \bigr \Bigl \Bigr \bigg \Bigg \display
 _IGNORED = frozenset([*_SPACING.split(), "\\ "])
 _CURRENCIES = frozenset(["$", r"\$", "€", "£", "¥", "₹"])
 _TOKEN = re.compile(
-    r"""(?P<number>(?:[1-9][0-9]{0,2}(?>(?:(?:,(?:\\!\ ?)?|\{,\}|\\,)[0-9]{3}(?![0-9]))+)|[0-9]++|(?<![\w.])(?=\.[0-9]))
+    r"""(?!\ )(?:  # Spares a space the trial of every pattern.
+    (?P<number>(?:[1-9][0-9]{0,2}(?>(?:(?:,(?:\\!\ ?)?|\{,\}|\\,)[0-9]{3}(?![0-9]))+)|[0-9]++|(?<![\w.])(?=\.[0-9]))
           (?:\.[0-9]*+\\overline\{[0-9]++\}|\.[0-9]++)?(?:[eE][-+]?[0-9]{1,2}\b)?)
     | (?P<word>[A-Za-z]++(?:['’][a-z]++)?)
     | (?P<line>\n)
@@ -70,7 +71,7 @@ _TOKEN = re.compile(
     | (?P<stars>\*\*)
     | (?P<superscript>⁻?[⁰¹²³⁴-⁹]++)
     | (?P<vulgar>[¼-¾⅐-⅞])
-    | (?P<symbol>\\[A-Za-z]++|\\.|=>|[!<>=:/~]=++|\.\.++|\S)""",
+    | (?P<symbol>\\[A-Za-z]++|\\.|=>|[!<>=:/~]=++|\.\.++|\S))""",
     re.VERBOSE,
 )
 _NOT_A_DIGIT = re.compile(r",(?:\\! ?)?|\{,\}|\\,")

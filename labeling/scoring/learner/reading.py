@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 # Only so much of a step is read, which bounds the cost of a runaway one.
 LONGEST_STEP = 20_000
-_NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,12})?|\d{1,15}(?:\.\d{1,12})?")
+_NUMBER = re.compile(r"\d(?:\d{0,2}(?:,\d{3}){1,5}(?!\d)|\d{0,14})(?:\.\d{1,12})?")
 _WORD = re.compile(r"[^\W\d_]{2,30}|[=≈<>^√%]")
 _HEADING = re.compile(r"^[\W_]{0,6}(?:step\s?\d{1,3}|\d{1,2}\.\s)", re.IGNORECASE)
 _RESULT = re.compile(rf"(?:=|≈|\\approx|\\boxed)[\s\\${{(*-]{{0,6}}({_NUMBER.pattern})")
