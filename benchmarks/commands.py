@@ -4,11 +4,20 @@ from benchmarks.databases import create_empty, discard, empty_database, options_
 from benchmarks.importing import time_import
 from benchmarks.timing import time_command
 
-ON_THE_PROJECT = [
-    ["grade_answers", "--all"],
-    ["check_steps", "--check", "arithmetic"],
-    ["train_scorer"],
-]
+# The commands that read every step's mathematics take this many solutions, as training does by itself.
+MOST_READ = 10_000
+
+
+def time_on_the_project(size):
+    some = min(size, MOST_READ)
+    for count, *command in [
+        (size, "grade_answers", "--all"),
+        (some, "check_steps", "--check", "arithmetic", "--limit", some),
+        (some, "train_scorer", "--no-score"),
+        (some, "score_solutions", "--scorer", "learner", "--limit", some),
+        (size, "undo_import", 1),
+    ]:
+        time_command(*command, "--project", "timed").report(command[0], count)
 
 
 def time_backup(folder, size):
@@ -28,6 +37,4 @@ if __name__ == "__main__":
     with empty_database() as folder:
         time_import(folder / "solutions.jsonl", "answers and reviews", size).report("(the import)", size)
         time_backup(folder, size)
-        for command in ON_THE_PROJECT:
-            time_command(*command, "--project", "timed").report(command[0], size)
-        time_command("undo_import", 1, "--project", "timed").report("undo_import", size)
+        time_on_the_project(size)
