@@ -7,7 +7,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from labeling.batches import batched
-from labeling.corpus.bulk import insert_rows, refresh_statistics
+from labeling.corpus.bulk import insert_rows, refresh_statistics, update_rows
 from labeling.corpus.models import ProblemStatus, Solution, is_published
 from labeling.errors import Refused
 from labeling.projects.actions import audit
@@ -150,10 +150,8 @@ def _add_tasks(queue: Queue, solution_ids: list[int], first_position: int, drawn
                 withdrawn.add(pk)
     chosen = [pk for pk in dict.fromkeys(solution_ids) if pk in problems]
     positions = {pk: position for position, pk in enumerate(chosen, start=first_position)}
-    for pk in withdrawn:
-        place = {"queue": queue, "position": positions[pk]}
-        Task.objects.filter(solution=pk).update(**place, state=TaskState.OPEN, reviews_wanted=queue.reviews_wanted)
-        Slot.objects.filter(task__solution=pk).update(**place, opened_at=timezone.now())
+    if withdrawn:
+        _bring_back(queue, {pk: positions[pk] for pk in withdrawn})
     new = [pk for pk in chosen if pk not in withdrawn]
     insert_rows(
         Task,
@@ -164,3 +162,13 @@ def _add_tasks(queue: Queue, solution_ids: list[int], first_position: int, drawn
     # Or each hand-out would read all of these, as opened since.
     queue.bookmarks.all().delete()
     return len(chosen)
+
+
+def _bring_back(queue: Queue, positions: Mapping[int, int]) -> None:
+    """Move withdrawn tasks, with the slots that they kept. `positions` is by solution."""
+    tasks = Task.objects.filter(solution__in=positions)
+    tasks.update(queue=queue, state=TaskState.OPEN, reviews_wanted=queue.reviews_wanted)
+    places = {pk: positions[solution_id] for pk, solution_id in tasks.values_list("pk", "solution")}
+    update_rows(Task, ["position"], [(position, pk) for pk, position in places.items()])
+    slots, now = Slot.objects.filter(task__in=places).values_list("pk", "task"), timezone.now()
+    update_rows(Slot, ["queue", "position", "opened_at"], [(queue.pk, places[task], now, pk) for pk, task in slots])

@@ -47,7 +47,7 @@ def settle(solution_ids: Collection[int]) -> None:
         slots[slot.task_id].append(slot)
 
     verdicts = []
-    new_slots = []
+    new_slots, spare_slots = [], []
     for solution_id in solution_ids:
         task = tasks.get(solution_id)
         team = [review for review in reviews[solution_id] if review.member and review.kind == ReviewKind.WORK]
@@ -58,8 +58,13 @@ def settle(solution_ids: Collection[int]) -> None:
             verdict.origin_id = hidden_under
             verdicts.append(verdict)
         if task:
-            new_slots += _balance(task, task.rule, slots[task.pk], team, verdict)
+            wanted = _balance(task, task.rule, team, verdict)
+            new_slots += _missing_slots(task, slots[task.pk], wanted)
+            spare_slots += _spare_slots(slots[task.pk], wanted)
     replace_verdicts(set(solution_ids) - without_verdict, verdicts)
+    if spare_slots:
+        lapse(Assignment.objects.filter(slot__in=spare_slots, started_at=None))
+        Slot.objects.filter(pk__in=spare_slots, state=SlotState.OPEN).delete()
     if new_slots:
         insert_rows(Slot, ["task", "number", "queue", "problem", "position"], new_slots)
 
@@ -103,9 +108,8 @@ def _is_abandoned(team: Sequence[Review]) -> bool:
     return sum(not (review.member and review.member.suspended_at) for review in gave_up) >= MOST_GIVE_UPS
 
 
-def _balance(
-    task: Task, rule: str, slots: Sequence[Slot], team: Sequence[Review], verdict: Verdict | None
-) -> list[NewSlot]:
+def _balance(task: Task, rule: str, team: Sequence[Review], verdict: Verdict | None) -> int:
+    """Set the task's state, and return how many unfilled slots it should have."""
     counted = sum(map(counts, team))
     missing, slots_wanted = reviews_missing(task, counted, verdict), 0
     if task.state == TaskState.WITHDRAWN:
@@ -120,7 +124,7 @@ def _balance(
         state, slots_wanted = TaskState.DONE, int(wants_a_second_review(task, rule, counted))
     if state != task.state:
         _set_state(task.pk, state=state)
-    return _keep_unfilled_slots(task, slots, slots_wanted)
+    return slots_wanted
 
 
 def _awaits_the_lead(reviews: Sequence[Review]) -> bool:
@@ -128,16 +132,16 @@ def _awaits_the_lead(reviews: Sequence[Review]) -> bool:
     return bool(reported) and Report.objects.filter(review__in=reported, decision="").exists()
 
 
-def _keep_unfilled_slots(task: Task, slots: Sequence[Slot], count: int) -> list[NewSlot]:
+def _spare_slots(slots: Sequence[Slot], count: int) -> list[int]:
     unfilled = [slot for slot in slots if slot.state != SlotState.FILLED]
-    if len(unfilled) > count:
+    if len(unfilled) > count and (leased := [slot.assignment_id for slot in unfilled if slot.assignment_id]):
         # Someone who has begun keeps their slot, so their time isn't wasted. Theirs count first, and open ones last.
-        leased = [slot.assignment_id for slot in unfilled if slot.assignment_id]
         begun = set(Assignment.objects.filter(pk__in=leased, started_at__isnull=False).values_list("pk", flat=True))
         unfilled.sort(key=lambda slot: (slot.assignment_id not in begun, slot.state == SlotState.OPEN))
-        spare = [slot.pk for slot in unfilled[count:]]
-        lapse(Assignment.objects.filter(slot__in=spare, started_at=None))
-        Slot.objects.filter(pk__in=spare, state=SlotState.OPEN).delete()
+    return [slot.pk for slot in unfilled[count:]]
+
+
+def _missing_slots(task: Task, slots: Sequence[Slot], count: int) -> list[NewSlot]:
     first = max((slot.number for slot in slots), default=-1) + 1
-    numbers = range(first, first + count - len(unfilled))
+    numbers = range(first, first + count - sum(slot.state != SlotState.FILLED for slot in slots))
     return [(task.pk, number, task.queue_id, task.problem_id, task.position) for number in numbers]
