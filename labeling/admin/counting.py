@@ -37,7 +37,8 @@ class Figure(Generic[Value]):
         return Counted(msgspec.msgpack.decode(stored.data, type=self._shape) if stored.counted_at else None, stored)
 
     def ask_again(self, project: Project) -> None:
-        project.stored_boards.filter(name=self._name).update(wanted=True)
+        """A count that is under way began too early, and doesn't answer this."""
+        project.stored_boards.filter(name=self._name).update(wanted=True, started_at=None)
 
 
 def count_board(stored: StoredBoard) -> tuple[str, bytes]:

@@ -37,5 +37,6 @@ def count_wanted_boards(count: Callable[[StoredBoard], tuple[str, bytes]]) -> No
         now, row = timezone.now(), StoredBoard.objects.filter(pk=board.pk)
         if row.filter(wanted=True).exclude(started_at__gt=now - ABANDONED_AFTER).update(started_at=now):
             html, data = count(board)
-            row.update(html=html, data=data, wanted=False, started_at=None, counted_at=timezone.now())
+            row.update(html=html, data=data, counted_at=timezone.now())
+            row.filter(started_at=now).update(wanted=False, started_at=None)
             StoredBoard.objects.filter(counted_at__lt=now - FORGOTTEN_AFTER, wanted=False).delete()

@@ -2,10 +2,12 @@
 
 import pytest
 
+from labeling.admin.counting import count_board
 from labeling.admin.site import page_url
 from labeling.corpus.models import Import
 from labeling.corpus.queries import names_in
 from labeling.evidence.models import Evidence
+from labeling.figures.storing import count_wanted_boards
 from labeling.queues.actions import create_queue, enqueue
 from labeling.selection.models import Pick, Round
 from labeling.tasks import count_dashboards
@@ -79,6 +81,19 @@ def test_a_new_queue_and_an_emptied_one_are_counted_without_the_usual_wait(proje
     assert outlook_of(as_lead, newer).finish is None
     count_dashboards()
     assert outlook_of(as_lead, newer).reviews_left == 0
+
+
+def test_a_queue_that_is_emptied_during_a_count_is_counted_again(project, queue, as_lead, grow):
+    def count_and_empty(stored):
+        counted = count_board(stored)
+        as_lead.post(page_url(project, "queue_steer", queue.pk), {"action": "empty"})
+        return counted
+
+    grow()
+    outlook_of(as_lead, queue)
+    count_wanted_boards(count_and_empty)
+    count_dashboards()
+    assert outlook_of(as_lead, queue).reviews_left == 0
 
 
 @pytest.mark.parametrize("query", [{"evidence": "arithmetic:pass"}, {"problem__domain": "law"}], ids=str)
