@@ -4,7 +4,8 @@ from labeling.admin.jobs import job_url
 from labeling.admin.site import page_url
 from labeling.jobs.models import Job
 from labeling.queues.models import Task
-from tests.factories import make_solution
+from labeling.tasks import count_dashboards
+from tests.factories import make_queue, make_solution
 from tests.support.site import wait_until
 
 
@@ -68,3 +69,20 @@ def test_a_job_that_ends_does_not_stop_the_lead_from_leaving_its_page(live_serve
             polls[0].continue_()
         clicks[0].continue_()
     expect(page.get_by_role("heading", level=1)).to_have_text("People")
+
+
+def test_waiting_for_a_count_keeps_the_focus(live_server, page, sign_in_as, project, lead, monkeypatch):
+    monkeypatch.setattr("labeling.admin.workload.MOST_TASKS_FORECAST_LIVE", 0)
+    make_queue(project, 2)
+    sign_in_as(page, lead.user)
+    page.clock.install()
+    page.goto(live_server.url + page_url(project, "queues"))
+    page.evaluate("addEventListener('htmx:afterRequest', () => console.log('answered'))")
+    (pause := page.get_by_role("button", name="Pause")).focus()
+    with page.expect_console_message(lambda line: line.text == "answered"):
+        page.clock.run_for(5000)
+    assert pause.evaluate("button => button === document.activeElement")
+
+    count_dashboards()
+    page.clock.run_for(5000)
+    expect(page.get_by_text("No pace yet")).to_be_visible()

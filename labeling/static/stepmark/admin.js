@@ -23,3 +23,11 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("focusin", ({ target }) => {
   if (target.matches("input.secret")) target.select();
 });
+
+// Replacing stored figures drops the focus and any selection, so it waits for an answer that has a newer count.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.id !== "stored") return;
+  const fresh = new DOMParser().parseFromString(detail.serverResponse, "text/html").getElementById("stored");
+  const [before, after] = [detail.target, fresh].map((it) => it?.querySelector("[data-counted]")?.dataset.counted);
+  if (before === after) detail.shouldSwap = false;
+});
