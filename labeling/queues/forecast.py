@@ -78,6 +78,8 @@ def outlooks(project: Project, backlog: Backlog) -> list[Outlook]:
         total = states.total() - states[TaskState.WITHDRAWN]
         done, reported = states[TaskState.DONE], states[TaskState.REPORTED]
         left = sum(slots.by_domain.values()) if queue.pk in backlog.wanted else None
+        if not states[TaskState.OPEN]:
+            left = 0
         found.append(Outlook(queue, done, reported, total, left, slots.held, slots.seconds, finish))
     return found
 

@@ -69,7 +69,7 @@ def test_progress_is_of_this_moment_while_the_reviews_left_are_stored(project, q
     assert (outlook.done, outlook.reviews_left) == (2, 2)
 
 
-def test_a_new_queue_and_an_emptied_one_are_counted_without_the_usual_wait(project, queue, as_lead, grow):
+def test_a_new_queue_and_an_emptied_one_are_right_without_the_usual_wait(project, queue, as_lead, grow):
     grow()
     outlook_of(as_lead, queue)
     count_dashboards()
@@ -78,9 +78,8 @@ def test_a_new_queue_and_an_emptied_one_are_counted_without_the_usual_wait(proje
     count_dashboards()
     assert outlook_of(as_lead, newer).reviews_left == 4
     as_lead.post(page_url(project, "queue_steer", newer.pk), {"action": "empty"})
-    assert outlook_of(as_lead, newer).finish is None
-    count_dashboards()
-    assert outlook_of(as_lead, newer).reviews_left == 0
+    emptied = outlook_of(as_lead, newer)
+    assert (emptied.finish, emptied.reviews_left) == (None, 0)
 
 
 def test_a_queue_that_is_emptied_during_a_count_is_counted_again(project, queue, as_lead, grow):
@@ -93,7 +92,7 @@ def test_a_queue_that_is_emptied_during_a_count_is_counted_again(project, queue,
     outlook_of(as_lead, queue)
     count_wanted_boards(count_and_empty)
     count_dashboards()
-    assert outlook_of(as_lead, queue).reviews_left == 0
+    assert "nobody on the team may take" not in as_lead.get(page_url(project, "queues")).text
 
 
 @pytest.mark.parametrize("query", [{"evidence": "arithmetic:pass"}, {"problem__domain": "law"}], ids=str)
