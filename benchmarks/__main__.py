@@ -19,12 +19,16 @@ SIZES, MILLION = [1000, 100_000], 1_000_000
 
 
 def run_part(part, size, database, keep):
-    print(f"\n## {part}, {size:,} solutions, {database}", flush=True)
     options = ["--size", str(size), *(["--keep", keep] if part in ON_A_LARGE_PROJECT else [])]
     if part == "review_loop" and size < SIZES[-1]:
         # So small an import is over before a crowd has submitted anything.
         options += ["--crowd", "0"]
-    environment = os.environ | {"DATABASE_URL": SERVER if database == "postgresql" else ""}
+    return run_module(f"{part}, {size:,} solutions, {database}", part, options, SERVER if database != "sqlite" else "")
+
+
+def run_module(title, part, options, server=""):
+    print(f"\n## {title}", flush=True)
+    environment = os.environ | {"DATABASE_URL": server}
     began = time.perf_counter()
     status = subprocess.call([sys.executable, "-m", f"benchmarks.{part}", *options], cwd=ROOT, env=environment)
     print(f"({'FAILED after' if status else 'took'} {time.perf_counter() - began:.0f} s)", flush=True)
@@ -38,8 +42,9 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=int, help="by default 1000, 100000 and, for shared parts, 1000000")
     parser.add_argument("--databases", nargs="+", choices=databases, default=databases)
     parser.add_argument("--keep", type=os.path.abspath, metavar="FOLDER", help="keep the filled databases")
+    parser.add_argument("--pool", type=os.path.abspath, metavar="FILE", help="real solutions, to time grading on")
     options = parser.parse_args()
-    failed = 0
+    failed = run_module("grading", "grading", [options.pool]) if options.pool else 0
     for database in options.databases:
         for size in options.sizes or [*SIZES, MILLION]:
             parts = [it for it in options.parts if options.sizes or size in SIZES or it in ON_A_LARGE_PROJECT]
