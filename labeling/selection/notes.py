@@ -13,7 +13,8 @@ def describe(choice: Choice) -> list[str]:
     if found.total() < size:
         notes.append(
             f"Found only {found.total():,}, fewer than the {size:,} asked for: nothing else that this strategy "
-            "looks for is left. Import more solutions, or use another strategy."
+            "looks for is left. Import more solutions, or use another strategy. No round picks a solution that was "
+            "queued before: add those to a queue from the list of solutions."
         )
     if len(choice.quotas) > 1:
         notes += [
