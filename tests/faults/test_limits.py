@@ -18,6 +18,7 @@ from labeling.importing.files import DataFile
 from labeling.importing.options import Options
 from labeling.importing.previewing import preview_files
 from tests.support.journey import import_sample
+from tests.support.site import PASSWORD
 
 MB = 2**20
 SPARE_MEMORY = 640 * MB
@@ -147,3 +148,30 @@ def test_a_request_past_a_limit_is_refused(capped_site):
     }
     for cause, response in refusals.items():
         assert response.status_code in (400, 413) and cause in response.text, (cause, response.text[:300])
+
+
+def test_a_page_or_a_form_past_a_limit_is_refused(capped_site):
+    import_sample(capped_site, "page-limits")
+    capped_site.manage("select_round", "--project", "page-limits", "--size", 1)
+    token = capped_site.add_user("page-lead", "page-limits", "lead")
+    browser, url = requests.Session(), capped_site.url
+    held = requests.post(f"{url}/api/v1/projects/page-limits/next/", headers={"Authorization": f"Bearer {token}"})
+
+    def post(path, body):
+        return browser.post(url + path, body, headers={"X-CSRFToken": browser.cookies["csrftoken"]}, timeout=120)
+
+    browser.get(f"{url}/accounts/login/")
+    post("/accounts/login/", {"username": "page-lead", "password": PASSWORD})
+    admin, review = "/admin/projects/page-limits", f"/assignments/{held.json()['id']}/review/"
+    envelope = '{"writer": "w", "version": 0, "review": {"marks": [%s]}}'
+    refusals = {
+        "marks": post(review, envelope % ",".join(['{"rating":1}'] * 1_200_000)),
+        "100000": post(review, envelope % json.dumps({"rating": -1, "critique": "a" * 15 * MB})),
+        "be read": post(review, envelope % ("[" * 15 * MB)),
+        "100,000 characters": post("/projects/page-limits/review/preview/", "$" * 15 * MB),
+        "1000000": post(f"{admin}/rounds/new/", {"size": 10**12, "strategy": "random"}),
+        "at most 20 words": browser.get(f"{url}{admin}/solutions/", params={"q": "a " * 1000}),
+        "50 conditions": browser.get(f"{url}{admin}/solutions/", params={"metadata": "a=1;" * 400}),
+    }
+    for cause, response in refusals.items():
+        assert response.status_code < 500 and cause in response.text, (cause, response.text[:300])
