@@ -1,18 +1,15 @@
 """One writer of a project's problems and solutions at a time, and clearing up after one that died."""
 
-import fcntl
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
-from django.conf import settings
-from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 
 from labeling.corpus.models import Import, Solution
 from labeling.errors import Conflict
-from labeling.projects.locking import Lock, project_transaction
+from labeling.projects.locking import Lock, lasting_lock, turn
 
 ROWS_A_TRANSACTION = 500
 _POLL_SECONDS = 0.2
@@ -28,7 +25,7 @@ def intake(project_id: int, while_waiting: Callable[[], None] = refuse_to_wait) 
 
     The lock dies with its process, so whatever is unpublished when it is taken was left by a writer that is gone.
     """
-    with (_database_lock if connection.vendor == "postgresql" else _file_lock)(project_id) as acquire:
+    with lasting_lock(Lock.INTAKE, project_id) as acquire:
         while not acquire():
             while_waiting()
             time.sleep(_POLL_SECONDS)
@@ -57,52 +54,3 @@ def in_batches(rows: QuerySet[Any], field: str = "pk") -> Iterator[list[int]]:
     while batch := list(values.filter(**{f"{field}__gt": last})[:ROWS_A_TRANSACTION]):
         yield batch
         last = batch[-1]
-
-
-@contextmanager
-def turn(project_id: int) -> Iterator[None]:
-    """One of a run of transactions.
-
-    A writer that waits for SQLite's lock sleeps between tries, and never gets in if the lock is retaken at once.
-    """
-    with project_transaction(project_id):
-        began = time.monotonic()
-        yield
-    if connection.vendor == "sqlite":
-        time.sleep((time.monotonic() - began) / 3)
-
-
-@contextmanager
-def _file_lock(project_id: int) -> Iterator[Callable[[], bool]]:
-    def acquire() -> bool:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
-
-    with (settings.DATA_DIR / f"intake-{project_id}.lock").open("w") as file:
-        yield acquire
-
-
-@contextmanager
-def _database_lock(project_id: int) -> Iterator[Callable[[], bool]]:
-    held = False
-
-    def call(function: str) -> bool:
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {function}(%s, %s)", [Lock.INTAKE.value, project_id])
-            return bool(cursor.fetchone()[0])
-
-    def acquire() -> bool:
-        nonlocal held
-        held = call("pg_try_advisory_lock")
-        return held
-
-    try:
-        yield acquire
-    finally:
-        # A lost connection has released it already.
-        with suppress(DatabaseError):
-            if held:
-                call("pg_advisory_unlock")

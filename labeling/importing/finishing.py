@@ -4,10 +4,11 @@ from django.db.models import F, OuterRef, Subquery
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from labeling.corpus.intake import in_batches, turn
+from labeling.corpus.intake import in_batches
 from labeling.corpus.merging import merge_offer, save_changes
 from labeling.corpus.models import Import, RepeatedProblem, RepeatedSolution, Solution
 from labeling.importing.reviews import retire_revised
+from labeling.projects.locking import turn
 from labeling.queues.settling import settle
 from labeling.reviews.models import Review
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery
 
 from labeling.corpus.grading import grade_solutions, still_to_grade
-from labeling.corpus.intake import erase, in_batches, intake, turn
+from labeling.corpus.intake import erase, in_batches, intake
 from labeling.corpus.merging import save_changes
 from labeling.corpus.models import Image, Import, Problem, RepeatedProblem, RepeatedSolution, Score, Scorer, Solution
 from labeling.errors import Refused
@@ -15,7 +15,7 @@ from labeling.jobs.actions import start_job
 from labeling.jobs.models import Job
 from labeling.jobs.running import Progress
 from labeling.projects.actions import audit
-from labeling.projects.locking import project_transaction
+from labeling.projects.locking import project_transaction, turn
 from labeling.projects.models import User
 from labeling.queues.bookmarks import drop_bookmarks
 from labeling.queues.models import Assignment, AssignmentState, Task

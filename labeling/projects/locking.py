@@ -5,12 +5,13 @@ no action has to reason about rows' locks, or about a review that lands while a 
 """
 
 import fcntl
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from enum import IntEnum
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 
 from labeling.prepared import planned_once
 from labeling.projects.models import Member
@@ -25,6 +26,7 @@ _BY_INDEX = [
 class Lock(IntEnum):
     """The first half of an advisory lock's key, whose second is an id. They are always taken in this order."""
 
+    REWEIGHING = 0
     INTAKE = 1
     MEMBER = 2
     SUBMITS = 3
@@ -55,6 +57,24 @@ def stop_hand_outs(project_id: int) -> None:
 
 
 @contextmanager
+def turn(project_id: int) -> Iterator[None]:
+    """One of a run of transactions.
+
+    A writer that waits for SQLite's lock sleeps between tries, and never gets in if the lock is retaken at once.
+    """
+    with project_transaction(project_id):
+        began = time.monotonic()
+        yield
+    if connection.vendor == "sqlite":
+        time.sleep((time.monotonic() - began) / 3)
+
+
+def lasting_lock(lock: Lock, project_id: int) -> AbstractContextManager[Callable[[], bool]]:
+    """Yields a function that tries to take it. It is then held across transactions, and dies with its process."""
+    return (_database_lock if connection.vendor == "postgresql" else _file_lock)(lock, project_id)
+
+
+@contextmanager
 def _transaction(locks: dict[Lock, int], few_rows: bool) -> Iterator[None]:
     with _waiting_in_line(), transaction.atomic():
         _take(locks, few_rows)
@@ -80,3 +100,39 @@ def _waiting_in_line() -> Iterator[None]:
             fcntl.flock(gate, fcntl.LOCK_EX)
             fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+@contextmanager
+def _file_lock(lock: Lock, project_id: int) -> Iterator[Callable[[], bool]]:
+    def acquire() -> bool:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    with (settings.DATA_DIR / f"{lock.name.lower()}-{project_id}.lock").open("w") as file:
+        yield acquire
+
+
+@contextmanager
+def _database_lock(lock: Lock, project_id: int) -> Iterator[Callable[[], bool]]:
+    held = False
+
+    def call(function: str) -> bool:
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {function}(%s, %s)", [lock.value, project_id])
+            return bool(cursor.fetchone()[0])
+
+    def acquire() -> bool:
+        nonlocal held
+        held = call("pg_try_advisory_lock")
+        return held
+
+    try:
+        yield acquire
+    finally:
+        # A lost connection has released it already.
+        with suppress(DatabaseError):
+            if held:
+                call("pg_advisory_unlock")

@@ -5,8 +5,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from labeling.corpus.intake import in_batches, turn
-from labeling.projects.locking import project_transaction
+from labeling.corpus.intake import in_batches
+from labeling.projects.locking import project_transaction, turn
 from labeling.projects.models import Project
 from labeling.queues.models import Assignment, AssignmentState, Slot, SlotState, Task
 from labeling.queues.settling import settle

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from django.db.models import Count, F, Max, Q
 
-from labeling.projects.locking import project_transaction
+from labeling.projects.locking import Lock, lasting_lock, project_transaction
 from labeling.projects.models import Member, Project
 from labeling.quality.models import Estimate
 from labeling.quality.queries import with_accuracy
@@ -26,10 +26,14 @@ SMALLEST_MOVE = 0.1
 def keep_weights_current() -> None:
     """What the schedule runs. It also finishes a change of suspension or weight that a crash cut short."""
     for project in Project.objects.select_related("estimate"):
-        if _is_due(project):
-            reweigh(project)
-        else:
-            apply_member_changes(project.pk)
+        # In a large project one run outlasts the schedule's pause, and more would only keep reviewers waiting.
+        with lasting_lock(Lock.REWEIGHING, project.pk) as acquire:
+            if not acquire():
+                continue
+            if _is_due(project):
+                reweigh(project)
+            else:
+                apply_member_changes(project.pk)
 
 
 def _is_due(project: Project) -> bool:

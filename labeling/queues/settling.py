@@ -9,7 +9,7 @@ from django.db.models import Case, F, QuerySet, When
 from labeling.batches import batched
 from labeling.corpus.bulk import insert_rows
 from labeling.prepared import Change, prepared, prepared_update
-from labeling.projects.locking import project_transaction
+from labeling.projects.locking import turn
 from labeling.queues.bookmarks import reopen
 from labeling.queues.demand import demand_of, reviews_missing, wants_a_second_review
 from labeling.queues.models import Assignment, AssignmentState, Report, Slot, SlotState, Task, TaskState
@@ -27,7 +27,7 @@ NewSlot = tuple[int, int, int, int, int]
 
 def settle_in_batches(project_id: int, solution_ids: Iterable[int], size: int = SOLUTIONS_A_TRANSACTION) -> None:
     for batch in batched(solution_ids, size):
-        with project_transaction(project_id):
+        with turn(project_id):
             settle(batch)
 
 

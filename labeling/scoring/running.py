@@ -9,11 +9,11 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from labeling.corpus.bulk import insert_rows, select_rows
-from labeling.corpus.intake import turn
 from labeling.corpus.merging import READ_THE_REFERENCE
 from labeling.corpus.models import Problem, Score, Scorer, Solution
 from labeling.endpoints.client import Client
 from labeling.jobs.running import Progress
+from labeling.projects.locking import turn
 from labeling.scoring.candidates import read_candidates
 from labeling.scoring.interface import Candidate, Outcome
 from labeling.scoring.kinds import KINDS

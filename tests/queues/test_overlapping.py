@@ -1,15 +1,17 @@
-"""Which hand-outs may go ahead while a submit is part-way through. On SQLite, none."""
+"""What may go ahead while other work is part-way through. On SQLite, no hand-out may."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from django.db import connection
 
+from labeling.projects.models import Member
 from labeling.queues import submitting
 from labeling.queues.handout import hand_out
 from labeling.queues.leases import release
 from labeling.queues.models import Assignment
-from tests.factories import make_member, make_queue, make_solution, review_of
+from labeling.queues.reweighing import keep_weights_current
+from tests.factories import make_member, make_queue, make_solution, review_next, review_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -81,3 +83,23 @@ def test_a_tasks_other_slot_waits_for_the_review_that_may_settle_it(project, rev
     make_queue(project, 1, reviews=2)
     (held,) = hand_out(reviewer)
     assert hand_out_during(held, review_of(1, -1), make_member(project)) == (False, [held.solution_id])
+
+
+def test_the_schedule_starts_no_second_derivation_of_a_projects_verdicts(project, reviewer, monkeypatch):
+    make_queue(project, 1)
+    review_next(reviewer, 1, -1)
+    Member.objects.update(unapplied_changes=1)
+    runs = []
+
+    def run_the_schedule_again(*batches):
+        runs.append(batches)
+        if len(runs) == 1:
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(lambda: (keep_weights_current(), connection.close())).result()
+
+    monkeypatch.setattr("labeling.queues.standings.settle_in_batches", run_the_schedule_again)
+    keep_weights_current()
+    assert len(runs) == 1
+    Member.objects.update(unapplied_changes=1)
+    keep_weights_current()
+    assert len(runs) == 2

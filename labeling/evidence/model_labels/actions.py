@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from labeling.corpus.intake import in_batches, turn
+from labeling.corpus.intake import in_batches
 from labeling.corpus.models import ProblemStatus, Score, Scorer
 from labeling.errors import Refused
 from labeling.evidence.critic.check import NAME as CRITIC
@@ -18,7 +18,7 @@ from labeling.evidence.model_labels.signals import Opinion, critics_ratings, sec
 from labeling.evidence.models import Evidence
 from labeling.evidence.queries import about_steps
 from labeling.projects.actions import audit
-from labeling.projects.locking import project_transaction
+from labeling.projects.locking import project_transaction, turn
 from labeling.projects.models import Project, User
 from labeling.queues.actions import create_queue, enqueue, put_first
 from labeling.queues.settling import settle
