@@ -165,10 +165,11 @@ def test_a_page_or_a_form_past_a_limit_is_refused(capped_site):
     admin, review = "/admin/projects/page-limits", f"/assignments/{held.json()['id']}/review/"
     envelope = '{"writer": "w", "version": 0, "review": {"marks": [%s]}}'
     refusals = {
-        "marks": post(review, envelope % ",".join(['{"rating":1}'] * 1_200_000)),
-        "100000": post(review, envelope % json.dumps({"rating": -1, "critique": "a" * 15 * MB})),
-        "be read": post(review, envelope % ("[" * 15 * MB)),
-        "100,000 characters": post("/projects/page-limits/review/preview/", "$" * 15 * MB),
+        "too long to be saved": post(review, envelope % ("1," * 8 * MB)),
+        "marks": post(review, envelope % ",".join(['{"rating":1}'] * 150_000)),
+        "100000": post(review, envelope % json.dumps({"rating": -1, "critique": "a" * 2 * MB})),
+        "be read": post(review, envelope % ("[" * 2 * MB)),
+        "100,000 characters": post("/projects/page-limits/review/preview/", "$" * 2 * MB),
         "1000000": post(f"{admin}/rounds/new/", {"size": 10**12, "strategy": "random"}),
         "at most 20 words": browser.get(f"{url}{admin}/solutions/", params={"q": "a " * 1000}),
         "50 conditions": browser.get(f"{url}{admin}/solutions/", params={"metadata": "a=1;" * 400}),
