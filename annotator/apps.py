@@ -12,10 +12,10 @@ class AnnotatorConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("annotator.celery")
-        connection_created.connect(_turn_jit_off)
+        connection_created.connect(_tune_postgresql)
 
 
-def _turn_jit_off(connection: BaseDatabaseWrapper, **_: object) -> None:
-    """PostgreSQL spends longer compiling a page's larger queries than running them."""
+def _tune_postgresql(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """It would spend longer compiling a query than running it, and its parallel workers read far past one page."""
     if connection.vendor == "postgresql":
-        connection.connection.execute("SET jit = off")
+        connection.connection.execute("SET jit = off; SET parallel_setup_cost = 10000")

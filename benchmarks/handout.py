@@ -16,6 +16,10 @@ SECONDS = 5
 
 if __name__ == "__main__":
     with large_project(__doc__) as large, TemporaryDirectory() as folder:
+        from labeling.queues.reweighing import keep_weights_current
+
+        # An earlier run may have been stopped while it derived verdicts again.
+        keep_weights_current()
         # Given a server's address at first, it would make a scratch database there.
         served = Site(folder, env={"DATABASE_URL": ""})
         served.env |= {name: os.environ[name] for name in ("DATABASE_URL", "STEPMARK_DATA_DIR")}
