@@ -14,6 +14,7 @@ from exports.records import native_records
 from labeling.batches import batched
 from labeling.corpus.models import Solution
 from labeling.importing.records import ReviewRecord
+from labeling.overlapping import read_ahead
 from labeling.projects.models import Project, RatingMode
 from labeling.queues.models import Decision, Report, TaskState
 from labeling.queues.standings import apply_member_changes
@@ -74,8 +75,10 @@ def read_entries(project: Project, include: str, depth: Depth) -> Iterator[list[
     apply_member_changes(project.pk)
     gold, badly_split = gold_solution_ids(project), _badly_split_ids(project)
     ids = array("q", solution_ids(project, include).iterator())
-    for batch in batched(ids, SOLUTIONS_A_BATCH):
-        yield _entries_from(_rows_of(batch, depth), depth, gold, badly_split)
+    # Reviews and records are read later, and must agree with verdicts that a slow download would let grow old.
+    read = read_ahead if depth < Depth.REVIEWS else map
+    for rows in read(lambda batch: _rows_of(batch, depth), batched(ids, SOLUTIONS_A_BATCH)):
+        yield _entries_from(rows, depth, gold, badly_split)
 
 
 def _rows_of(ids: Sequence[int], depth: Depth) -> list[Any]:

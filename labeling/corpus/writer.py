@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from django.db import connection, connections, models, transaction
+from django.db import connection, models, transaction
 
 from labeling.corpus.bulk import draw_ids, insert_rows, inserted_ids
+from labeling.overlapping import second_connection
 
 
 class Writer:
@@ -54,16 +55,9 @@ class Writer:
 @contextmanager
 def writing_behind() -> Iterator[Writer]:
     """No write is under way once the block has ended, however it ends."""
-    # SQLite has no server to keep busy, and a second connection can't see into an open transaction.
-    if connection.vendor == "sqlite" or connection.in_atomic_block:
-        yield Writer()
-        return
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            yield (writer := Writer(thread))
-            writer.wait()
-        finally:
-            thread.submit(connections.close_all)
+    with second_connection() as thread:
+        yield (writer := Writer(thread))
+        writer.wait()
 
 
 def _in_transaction(work: Callable[[], object]) -> None:
