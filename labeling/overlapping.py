@@ -1,9 +1,8 @@
 """Keeping PostgreSQL at work on one batch while this process is busy with another."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain, pairwise
 from typing import TypeVar
 
 from django.db import connection, connections
@@ -32,7 +31,11 @@ def read_ahead(read: Callable[[Batch], Result], batches: Iterable[Batch]) -> Ite
         if thread is None:
             yield from map(read, batches)
             return
-        reads = (thread.submit(read, batch) for batch in batches)
-        for current, _ in pairwise(chain(reads, [None])):
-            assert current
+        current: Future[Result] | None = None
+        for batch in batches:
+            following = thread.submit(read, batch)
+            if current:
+                yield current.result()
+            current = following
+        if current:
             yield current.result()
